@@ -1,0 +1,31 @@
+# The development environment: real QGIS, the engine's libraries, and the tools that check them.
+name: orefield
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - qgis=3.44
+  # Without these two pins the solver succeeds and qgis_process doesn't start.
+  - sqlite>=3.45
+  - libblas=*=*openblas
+  # The engine
+  - numpy
+  - scipy
+  - numba
+  - scikit-learn
+  - joblib
+  - threadpoolctl
+  - jinja2
+  - matplotlib-base
+  # Independent references, for tests and benchmarks
+  - pykrige
+  - scikit-gstat
+  - openpyxl
+  # Checks
+  - pytest
+  - hypothesis
+  - ruff
+  - mypy
+  - pip
+  - pip:
+      - import-linter

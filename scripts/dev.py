@@ -1,0 +1,185 @@
+"""Run, test, package and benchmark this checkout in an environment that has real QGIS.
+
+    python scripts/dev.py demo [FOLDER]    the main job, on synthetic data, through qgis_process
+    python scripts/dev.py test [ARGS...]   ruff, mypy, import-linter and pytest (ARGS go to pytest)
+    python scripts/dev.py run CMD...       any command, with the plugin enabled in a scratch profile
+    python scripts/dev.py zip              dist/orefield.zip, for "Install from ZIP"
+    python scripts/dev.py bench [NAME...]  the benchmarks, each beside its peer
+
+It needs Python's standard library and one of micromamba, mamba or conda.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parents[1]
+SOURCE_PACKAGES = ["algorithms", "engine", "provider"]
+SHIPPED = ["__init__.py", "metadata.txt", "LICENSE", "README.md", "icons", *SOURCE_PACKAGES]
+
+
+def cache_folder() -> Path:
+    if sys.platform == "win32":
+        base = Path(os.environ["LOCALAPPDATA"])
+    elif sys.platform == "darwin":
+        base = Path.home() / "Library" / "Caches"
+    else:
+        base = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return base / "orefield"
+
+
+def fingerprint(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+def package_manager() -> str:
+    for name in ("micromamba", "mamba", "conda"):
+        if found := shutil.which(name):
+            return found
+    sys.exit("This needs micromamba, mamba or conda on PATH, to install QGIS from conda-forge.")
+
+
+def built_environment() -> Path:
+    """The environment for today's environment.yml, built if it isn't there whole."""
+    recipe = (CHECKOUT / "environment.yml").read_bytes()
+    prefix = cache_folder() / f"env-{fingerprint(recipe)}"
+    finished = prefix / "orefield-finished"
+    if not finished.exists():
+        manager = package_manager()
+        print(f"Building the environment in {prefix} (once; about 4 GB).", file=sys.stderr)
+        shutil.rmtree(prefix, ignore_errors=True)
+        with tempfile.TemporaryDirectory() as folder:
+            # The managers write beside the recipe, and the checkout may be read-only.
+            copy = Path(folder, "environment.yml")
+            copy.write_bytes(recipe)
+            command = [manager, "env", "create", "-y", "-q", "-p", str(prefix), "-f", str(copy)]
+            if subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr):
+                sys.exit("The environment could not be built: see the messages above.")
+        finished.touch()
+    return prefix
+
+
+def activated_variables(prefix: Path) -> dict[str, str]:
+    """Activation prints to standard output, so it runs aside and only its variables are kept."""
+    with tempfile.TemporaryDirectory() as folder:
+        script, saved = Path(folder, "save.py"), Path(folder, "variables.json")
+        script.write_text("import json, os, sys\njson.dump({**os.environ}, open(sys.argv[1], 'w'))")
+        subprocess.run(
+            [package_manager(), "run", "-p", str(prefix), "python", str(script), str(saved)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            check=True,
+        )
+        return dict(json.loads(saved.read_text()))
+
+
+def checkout_home() -> Path:
+    """This checkout's scratch QGIS profile, and the link that gives it the name `orefield`."""
+    home = cache_folder() / f"checkout-{fingerprint(os.fsencode(CHECKOUT))}"
+    link = home / "plugins" / "orefield"
+    if not link.exists():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        if sys.platform == "win32":
+            # A junction, unlike a symbolic link, needs no administrator.
+            junction = ["cmd", "/c", "mklink", "/J", str(link), str(CHECKOUT)]
+            subprocess.run(junction, stdout=subprocess.DEVNULL, check=True)
+        else:
+            link.symlink_to(CHECKOUT)
+    organisation = "qgis.org" if sys.platform == "darwin" else "QGIS"
+    settings = home / "qgis" / "profiles" / "default" / organisation / "QGIS3.ini"
+    if not settings.exists():
+        settings.parent.mkdir(parents=True, exist_ok=True)
+        settings.write_text("[PythonPlugins]\norefield=true\nprocessing=true\n")
+    return home
+
+
+def kernel_fingerprint() -> str:
+    """numba's cache misses a change to a kernel that another file's kernel calls."""
+    sources = (path.read_bytes() for path in sorted((CHECKOUT / "engine").rglob("*.py")))
+    return fingerprint(b"".join(source for source in sources if b"compiled" in source))
+
+
+def command_variables() -> dict[str, str]:
+    variables = activated_variables(built_environment())
+    home = checkout_home()
+    plugins = str(home / "plugins")
+    inherited = [entry for entry in variables.get("PYTHONPATH", "").split(os.pathsep) if entry]
+    variables.update(
+        PYTHONPATH=os.pathsep.join([plugins, *inherited]),
+        MYPYPATH=plugins,
+        MYPY_CACHE_DIR=str(home / "mypy"),
+        QGIS_PLUGINPATH=plugins,
+        QGIS_CUSTOM_CONFIG_PATH=str(home / "qgis"),
+        NUMBA_CACHE_DIR=str(home / "numba" / kernel_fingerprint()),
+        PYTHONNOUSERSITE="1",
+        PROJ_NETWORK="OFF",  # on, it costs 5 s a run when offline
+    )
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # it doubles the import times
+    if sys.platform == "linux" and not variables.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+        variables.setdefault("QT_QPA_PLATFORM", "offscreen")
+    return variables
+
+
+def run(*commands: list[str], folder: Path | None = None) -> int:
+    """Run commands in the environment, up to the first that fails, and return its status."""
+    variables = command_variables()
+    for name, *arguments in commands:
+        program = shutil.which(name, path=variables["PATH"])
+        if program is None:
+            print(f"There is no command {name} in the environment.", file=sys.stderr)
+            return 127
+        if status := subprocess.call([program, *arguments], env=variables, cwd=folder):
+            return status if status > 0 else 128 - status
+    return 0
+
+
+def test(pytest_arguments: list[str]) -> int:
+    packages = [f"--package=orefield.{name}" for name in [*SOURCE_PACKAGES, "benchmarks"]]
+    return run(
+        ["ruff", "check", "--no-cache", "."],
+        ["ruff", "format", "--no-cache", "--check", "."],
+        ["mypy", *packages, "--package=orefield.scripts"],
+        ["lint-imports", "--no-cache"],
+        ["pytest", *pytest_arguments],
+        folder=CHECKOUT,
+    )
+
+
+def build_zip() -> int:
+    target = CHECKOUT / "dist" / "orefield.zip"
+    target.parent.mkdir(exist_ok=True)
+    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in SHIPPED:
+            for path in [CHECKOUT / name, *sorted((CHECKOUT / name).rglob("*"))]:
+                if path.is_file() and "__pycache__" not in path.parts:
+                    archive.write(path, Path("orefield") / path.relative_to(CHECKOUT))
+    print(target)
+    return 0
+
+
+def main(command: str = "", *rest: str) -> int:
+    if command == "demo":
+        folder = rest[0] if rest else str(checkout_home() / "demo")
+        return run(["python", str(CHECKOUT / "scripts" / "demo.py"), folder])
+    if command == "test":
+        return test(list(rest))
+    if command == "run" and rest:
+        return run(list(rest))
+    if command == "zip":
+        return build_zip()
+    if command == "bench":
+        return run(["python", "-m", "orefield.benchmarks", *rest])
+    print(__doc__, file=sys.stderr)
+    return 0 if command in ("-h", "--help") else 2
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
