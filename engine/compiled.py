@@ -1,0 +1,23 @@
+"""The one way that hot loops are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# These let sums vectorise. NaN and infinity keep their meaning.
+_FAST_MATH = {"contract", "reassoc", "nsz", "arcp"}
+
+
+def compiled(function: Function) -> Function:
+    """Compile on first use, cache on disk, and release the GIL so that threads can share work."""
+    return numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")(function)
+
+
+def inlined(function: Function) -> Function:
+    """For a step of a compiled loop, where a call would cost as much as the step itself."""
+    return numba.njit(
+        fastmath=_FAST_MATH, error_model="numpy", forceinline=True, no_cpython_wrapper=True
+    )(function)

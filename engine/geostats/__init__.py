@@ -1,0 +1,1 @@
+"""Variograms, kriging, declustering and transforms."""

@@ -1,0 +1,86 @@
+"""Groups samples that lie at one place, such as field duplicates and repeat assays."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import coo_array, csgraph
+from scipy.spatial import KDTree
+
+from ..arrays import Floats, Integers
+from ..errors import InputError
+
+# "One place" is relative to the spacing nearby, so that it means the same in metres and
+# kilometres, and a detailed line inside a regional survey keeps its samples.
+_SPACING_NEIGHBOUR = 12
+_SHARE_OF_SPACING = 1e-3
+
+
+@dataclass(frozen=True)
+class Sites:
+    """Sites are numbered by position, so no result depends on the order of the rows."""
+
+    of_sample: Integers
+    coordinates: Floats
+
+    def __len__(self) -> int:
+        return len(self.coordinates)
+
+    def average(self, values: Floats) -> Floats:
+        """The mean of each site's values, or of each column of them."""
+        return _group_means(self.of_sample, np.asarray(values, dtype=float))
+
+    def first_samples(self) -> Integers:
+        return np.unique(self.of_sample, return_index=True)[1]
+
+    def require(self, fewest: int, purpose: str) -> None:
+        if len(self) < fewest:
+            raise InputError(
+                f"Too few samples: {purpose} needs at least {fewest} at different places, and "
+                f"there are {len(self)}."
+            )
+
+
+def find_sites(coordinates: Floats) -> Sites:
+    coordinates = np.asarray(coordinates, dtype=float)
+    if coordinates.ndim != 2 or coordinates.shape[1] not in (2, 3):
+        raise InputError("Coordinates need a row per sample, with two or three columns.")
+    if not np.isfinite(coordinates).all():
+        raise InputError("Some samples have no finite coordinates. Leave them out.")
+    places, of_sample = np.unique(coordinates, axis=0, return_inverse=True)
+    of_sample = of_sample.ravel()
+    if len(places) < 3:
+        return Sites(of_sample, places)
+    tree = KDTree(places)
+    spacing = tree.query(places, [min(_SPACING_NEIGHBOUR + 1, len(places))])[0][:, 0]
+    tolerance = _SHARE_OF_SPACING * np.minimum(spacing, np.median(spacing))
+    crowded = np.flatnonzero(tree.query(places, [2])[0][:, 0] < tolerance)
+    if not len(crowded):
+        return Sites(of_sample, places)
+    twins = tree.query_ball_point(places[crowded], tolerance[crowded])
+    ends = np.repeat(crowded, list(map(len, twins))), np.concatenate(twins)
+    links = coo_array((np.ones(len(ends[0])), ends), shape=(len(places), len(places)))
+    of_place = csgraph.connected_components(links, directed=False)[1]
+    return Sites(of_place[of_sample], _group_means(of_place, places))
+
+
+def average_by_site(coordinates: Floats, values: Floats) -> tuple[Sites, Floats]:
+    sites, values = find_sites(coordinates), np.asarray(values, dtype=float)
+    if values.shape != sites.of_sample.shape or not np.isfinite(values).all():
+        raise InputError("Each sample needs one finite value. Leave out those that have none.")
+    return sites, sites.average(values)
+
+
+def require_variation(values: Floats) -> None:
+    if np.ptp(values) <= 1e-12 * np.abs(values).max():
+        raise InputError(
+            f"The field is constant: it is {values[0]:g} at every place, so there is nothing to "
+            "map. Are all the assays below detection?"
+        )
+
+
+def _group_means(groups: Integers, values: Floats) -> Floats:
+    if values.ndim == 1:
+        return np.bincount(groups, values) / np.bincount(groups)
+    return np.stack([_group_means(groups, column) for column in values.T], axis=1)

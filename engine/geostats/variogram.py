@@ -1,0 +1,101 @@
+"""The variogram model, which owns anisotropy. docs/methods.md fixes the conventions."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import InputError
+
+SHAPES = ("spherical", "exponential", "gaussian")
+
+
+@dataclass(frozen=True)
+class Structure:
+    """One nested part of a variogram.
+
+    `sill` is partial. `ranges` are practical ranges: along the azimuth, across it, and vertical.
+    A range that is left out equals the one before it. The azimuth runs clockwise from north, and
+    the dip is that of the first axis, positive downwards; both are in degrees.
+    """
+
+    shape: str
+    sill: float
+    ranges: tuple[float, ...]
+    azimuth: float = 0.0
+    dip: float = 0.0
+
+    def __post_init__(self) -> None:
+        if self.shape not in SHAPES:
+            raise InputError(f"'{self.shape}' is no variogram shape. Use {', '.join(SHAPES)}.")
+        if not 0 <= self.sill < math.inf:
+            raise InputError(f"A variogram's sill can't be {self.sill:g}.")
+        if not 1 <= len(self.ranges) <= 3 or not all(0 < r < math.inf for r in self.ranges):
+            raise InputError(f"'{self.shape}' needs one to three ranges, each above zero.")
+        if not math.isfinite(self.azimuth + self.dip):
+            raise InputError("A variogram's azimuth and dip must be finite.")
+
+    @property
+    def is_isotropic(self) -> bool:
+        return len(set(self.ranges)) == 1
+
+    def to_unit_range(self) -> Floats:
+        """The 3 x 3 matrix that takes an (east, north, up) lag to where every range is 1."""
+        azimuth, dip = math.radians(self.azimuth), math.radians(self.dip)
+        east, north = math.sin(azimuth), math.cos(azimuth)
+        level, down = math.cos(dip), math.sin(dip)
+        axes = [
+            [east * level, north * level, -down],
+            [north, -east, 0.0],
+            [east * down, north * down, level],
+        ]
+        ranges = (self.ranges + self.ranges[-1:] * 2)[:3]
+        return np.array(axes) / np.array(ranges)[:, None]
+
+
+@dataclass(frozen=True)
+class Variogram:
+    """A nugget and any number of nested structures. `str` gives the text that `kriging` takes."""
+
+    nugget: float = 0.0
+    structures: tuple[Structure, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.nugget < math.inf:
+            raise InputError(f"A variogram's nugget can't be {self.nugget:g}.")
+        if self.sill <= 0:
+            raise InputError("The variogram's sills add up to zero. Give at least one above zero.")
+
+    @property
+    def sill(self) -> float:
+        return self.nugget + sum(structure.sill for structure in self.structures)
+
+    @property
+    def is_isotropic(self) -> bool:
+        return all(structure.is_isotropic for structure in self.structures)
+
+    def scaled(self, factor: float) -> Variogram:
+        """The same shape, with every sill multiplied."""
+        structures = tuple(replace(part, sill=part.sill * factor) for part in self.structures)
+        return Variogram(self.nugget * factor, structures)
+
+    def to_search_space(self) -> Floats:
+        """The matrix after which "nearest" means "most alike", by the largest structure."""
+        if self.is_isotropic:
+            return np.eye(3)
+        largest = max(self.structures, key=lambda structure: structure.sill)
+        return largest.to_unit_range() * largest.ranges[0]
+
+    def __str__(self) -> str:
+        terms = [f"{self.nugget:.6g} nugget"] if self.nugget else []
+        for structure in self.structures:
+            arguments = [f"{length:.6g}" for length in structure.ranges]
+            if len(structure.ranges) > 1:
+                arguments.append(f"azimuth={structure.azimuth:.6g}")
+            if structure.dip:
+                arguments.append(f"dip={structure.dip:.6g}")
+            terms.append(f"{structure.sill:.6g} {structure.shape}({', '.join(arguments)})")
+        return " + ".join(terms)

@@ -1,0 +1,150 @@
+"""The automatic variogram: the simplest model that no other clearly beats at predicting samples.
+
+It starts from gstat's fit of one isotropic structure. Each richer model takes over only if it
+predicts left-out samples better by more than chance would.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Floats
+from ..errors import InputError
+from .drift import drift_terms, least_squares_drift
+from .experimental import DEFAULT_LAGS, ExperimentalVariogram, experimental_variogram
+from .kriging import Kriging
+from .least_squares import fit_anisotropic, fit_isotropic
+from .sites import average_by_site, require_variation
+from .transforms import normal_scores
+from .variogram import SHAPES, Variogram
+
+_TRIAL_SITES = 3000
+_LEAST_GAIN = 0.01
+_T_FOR_A_RICHER_MODEL = 2.5
+_FEWEST_LAGS = 3
+
+
+@dataclass(frozen=True)
+class VariogramSettings:
+    """`shape` None tries all three. `anisotropy` None uses it only where it predicts better."""
+
+    shape: str | None = None
+    anisotropy: bool | None = None
+    lags: int = DEFAULT_LAGS
+    max_distance: float | None = None
+    azimuth: float = 0.0
+
+
+class Trial(NamedTuple):
+    """A candidate model and its leave-one-out errors."""
+
+    name: str
+    variogram: Variogram
+    errors: Floats
+    source: ExperimentalVariogram
+
+    @property
+    def rmse(self) -> float:
+        return math.sqrt(np.mean(self.errors**2))
+
+    @property
+    def mae(self) -> float:
+        return float(np.abs(self.errors).mean())
+
+
+@dataclass(frozen=True)
+class VariogramFit:
+    experimental: ExperimentalVariogram
+    variance: float
+    trials: tuple[Trial, ...]
+    chosen: Trial
+
+    @property
+    def variogram(self) -> Variogram:
+        return self.chosen.variogram
+
+
+def fit_variogram(
+    coordinates: Floats,
+    values: Floats,
+    settings: VariogramSettings | None = None,
+    linear_drift: bool = False,
+) -> VariogramFit:
+    """Fit the variogram of the values or, with `linear_drift`, of what a plane leaves of them."""
+    settings = settings or VariogramSettings()
+    sites, values = average_by_site(coordinates, values)
+    sites.require(limits.MIN_VARIOGRAM_SAMPLES, "fitting a variogram")
+    require_variation(values)
+    places = sites.coordinates
+    if linear_drift:
+        terms = drift_terms(places, linear=True)
+        values = values - least_squares_drift(terms, values).at(terms)
+    judged = np.random.default_rng(0).permutation(len(values))[:_TRIAL_SITES]
+    shapes = [settings.shape] if settings.shape else list(SHAPES)
+    raw = _binned(places, values, settings)
+
+    def trial(name: str, variogram: Variogram, source: ExperimentalVariogram) -> Trial:
+        if not variogram.structures:
+            flat = Variogram(float(values.var(ddof=1)) or variogram.nugget)
+            left_out = (values.mean() - values[judged]) * len(values) / (len(values) - 1)
+            return Trial(name, flat, left_out, source)
+        kriged = Kriging(variogram).fit(places, values).leave_some_out(judged)
+        errors = kriged.estimate - values[judged]
+        if source is not raw:
+            variogram = variogram.scaled(float(np.mean(errors**2) / kriged.variance.mean()))
+        return Trial(name, variogram, errors, source)
+
+    def one_structure(name: str, source: ExperimentalVariogram) -> Trial:
+        fits = [fit_isotropic(source, [shape]) for shape in shapes]
+        return trial(name, min(fits, key=lambda fit: fit.misfit).variogram, source)
+
+    trials = [one_structure("One structure", raw)]
+    chosen = trials[0]
+
+    def challenge(rival: Trial, t_statistic: float, forced: bool = False) -> None:
+        nonlocal chosen
+        trials.append(rival)
+        if forced or _is_better(rival, chosen, t_statistic):
+            chosen = rival
+
+    # A few extreme assays can drown the structure in the raw variogram, but not in their ranks.
+    ranked = _binned(places, normal_scores(values), settings)
+    challenge(one_structure("Shape taken from normal scores", ranked), t_statistic=0)
+    nested = fit_isotropic(chosen.source, shapes[:1] * 2).variogram
+    challenge(trial("Two nested structures", nested, chosen.source), _T_FOR_A_RICHER_MODEL)
+    if settings.anisotropy is not False and chosen.variogram.structures and places.shape[1] == 2:
+        stretched = fit_anisotropic(chosen.source, chosen.variogram).variogram
+        challenge(
+            trial("Anisotropic", stretched, chosen.source),
+            _T_FOR_A_RICHER_MODEL,
+            bool(settings.anisotropy),
+        )
+    return VariogramFit(raw, float(values.var(ddof=1)), tuple(trials), chosen)
+
+
+def _binned(places: Floats, values: Floats, settings: VariogramSettings) -> ExperimentalVariogram:
+    """Few samples, or far-apart clusters of them, leave the default lags empty: look at others."""
+    diagonal = float(np.linalg.norm(np.ptp(places, axis=0)))
+    for max_distance in [settings.max_distance] if settings.max_distance else [None, diagonal]:
+        binned = experimental_variogram(
+            places, values, settings.lags, max_distance, settings.azimuth
+        )
+        lags = binned.omnidirectional()
+        if len(lags.pairs) >= _FEWEST_LAGS and lags.semivariance.any():
+            return binned
+    raise InputError(
+        f"Fewer than {_FEWEST_LAGS} lags hold pairs of samples that differ, which is too few to "
+        "fit a variogram. Change the number of lags or the maximum distance, or type a variogram."
+    )
+
+
+def _is_better(rival: Trial, holder: Trial, t_statistic: float) -> bool:
+    # The test is on absolute errors, as squared ones are all but decided by the top few assays.
+    gains = np.abs(holder.errors) - np.abs(rival.errors)
+    chance = t_statistic * gains.std() / math.sqrt(len(gains))
+    return gains.mean() > max(chance, _LEAST_GAIN * holder.mae) and rival.rmse < holder.rmse
