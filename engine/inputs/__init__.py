@@ -1,0 +1,1 @@
+"""The rules for reading users' tables. QGIS imports these, so they need only NumPy."""

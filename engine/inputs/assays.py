@@ -1,0 +1,87 @@
+"""Assays as laboratories report them, with detection limits and codes for missing values."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from .column import Column
+from .numbers import parse_numbers, tidied
+
+NEGATIVE_RULES = {
+    "auto": "Decide from the column",
+    "below detection": "Below detection: use half the absolute value",
+    "data": "Real values",
+    "missing": "Missing",
+}
+MISSING_CODES = (-99, -999, -9999, -99999, -999999, -999.25, -999.9, -999.99, -9999.9, -9999.99)
+
+_CENSORED = re.compile(r"([<≤>≥])=?\s*(.*)", re.DOTALL)
+_BELOW_AN_UNSTATED_LIMIT = re.compile(r"b\.?d\.?(l\.?)?|<\s*(lod|lld|loq|lor|mdl|d\.?l\.?)")
+_NO_DATA_MAGNITUDE = 1e30
+_MOST_CODES = 20
+
+
+def parse_assays(column: Column, negatives: str = "auto") -> tuple[Floats, list[str]]:
+    """The values, with NaN for missing ones, and a sentence for each kind of change made."""
+    cells = list(column.cells)
+    below, above, unstated = np.zeros((3, len(cells)), dtype=bool)
+    for index, cell in enumerate(cells):
+        if not isinstance(cell, str):
+            continue
+        text = tidied(cell)
+        if _BELOW_AN_UNSTATED_LIMIT.fullmatch(text):
+            cells[index], unstated[index] = None, True
+        elif censored := _CENSORED.fullmatch(text):
+            cells[index] = censored[2]
+            (below if censored[1] in "<≤" else above)[index] = True
+    values = parse_numbers(replace(column, cells=cells), shown=column)
+    for bad in np.flatnonzero((below | above) & ~(values >= 0)):
+        raise column.refusal(int(bad), "has no limit of zero or more. Write it like <0.5.")
+
+    coded = np.isin(values.round(2), MISSING_CODES) | (np.abs(values) >= _NO_DATA_MAGNITUDE)
+    negative = (values < 0) & ~coded
+    if negatives == "auto":
+        negatives = "below detection" if _are_limits(values[~coded]) else "data"
+    if negatives == "data" and negative.any():
+        coded &= ~((values > values[negative].min()) & (values < 0))  # a real -99 amid real -150s
+    missing = (np.isnan(values) & ~unstated) | coded | (negative & (negatives == "missing"))
+    halved = negative & (negatives == "below detection")
+    values[missing] = np.nan
+    if unstated.any():
+        if not (values > 0).any():
+            raise column.refusal(int(unstated.argmax()), "is below detection, like all the rest.")
+        values[unstated] = values[values > 0].min() / 2
+    values[below | halved] = np.abs(values[below | halved]) / 2
+
+    changes: list[tuple[Flags, str]] = [
+        (missing, "empty or coded as missing, and left out"),
+        (below, "below detection (<), and set to half the limit"),
+        (unstated, "below an unstated limit, and set to half the least value"),
+        (above, "over range (>), and set to the limit"),
+        (halved, "negative, taken as below detection, and set to half the absolute value"),
+        (negative & (negatives == "data"), "negative, and kept as real values"),
+    ]
+    notes = [
+        f"{column.name}: {members.sum():,} of {len(values):,} values are {change}."
+        for members, change in changes
+        if members.any()
+    ]
+    return values, notes
+
+
+def _are_limits(values: Floats) -> bool:
+    """Whether the negative values are a few detection limits, and not the low end of a spread."""
+    limits, counts = np.unique(-values[values < 0], return_counts=True)
+    positive = np.unique(values[values > 0])
+    if not 0 < len(limits) <= _MOST_CODES or not len(positive):
+        return False
+    # Rounded measurements repeat too, but they run through zero step by step.
+    step = np.diff(positive[:20], prepend=0).min()
+    if (values == 0).any() and len(limits) >= max(3, 0.6 * limits.max() / step):
+        return False
+    are_round = all(float(f"{limit:.0e}") == float(f"{limit:.5e}") for limit in limits)
+    return bool(counts.mean() >= 2 or are_round)

@@ -1,0 +1,99 @@
+"""Finds columns by name, as loosely as is safe. Whatever is ambiguous is refused."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..errors import InputError
+
+_PLANAR_WORDS = [
+    *(("x", "y"), ("easting", "northing"), ("eastings", "northings"), ("east", "north")),
+    *(("utme", "utmn"), ("eutm", "nutm"), ("mgae", "mgan"), ("coordsx1", "coordsx2")),
+    *(("este", "norte"), ("leste", "norte"), ("est", "nord"), ("rechtswert", "hochwert")),
+]
+_DEGREE_WORDS = [("longitude", "latitude"), ("long", "lat"), ("lon", "lat"), ("lng", "lat")]
+_LITHOLOGY_WORDS = ("lithology", "litho", "lito", "rockname", "rocktype", "rock", "unit", "geol")
+
+
+class CoordinateFields(NamedTuple):
+    x: str
+    y: str
+
+
+def folded(text: str) -> str:
+    """The form in which names and labels that differ only in case and spaces are equal."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def bare(text: str) -> str:
+    """`folded`, without punctuation too."""
+    return re.sub(r"[\W_]", "", folded(text))
+
+
+def find_field(table: str, fields: Sequence[str], wanted: str) -> int:
+    for form in (str, folded, lambda name: folded(name).replace("_", "")):
+        found = [index for index, name in enumerate(fields) if form(name) == form(wanted)]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise InputError(
+                f"'{table}' has {len(found)} fields called '{wanted}'. Rename all but one."
+            )
+    raise InputError(f"'{table}' has no field '{wanted}'. Its fields are: {listed(fields)}.")
+
+
+def find_coordinates(
+    table: str, fields: Sequence[str], in_degrees: bool | None = None
+) -> CoordinateFields:
+    """Columns are matched in pairs, so yttrium's Y beside Easting and Northing is no coordinate.
+
+    `in_degrees` is what the CRS says, if there is one. It picks between two sets of coordinates.
+    """
+    planar, degrees = _pairs(fields, _PLANAR_WORDS), _pairs(fields, _DEGREE_WORDS)
+    pairs = planar + degrees
+    if planar and degrees and in_degrees is not None:
+        pairs = degrees if in_degrees else planar
+    pairs = pairs or _pairs([name for name in fields if len(bare(name)) == 1], [("e", "n")])
+    if len(pairs) == 1:
+        return pairs[0]
+    found = (
+        f"several sets of coordinates: {listed([' and '.join(pair) for pair in pairs])}"
+        if pairs
+        else f"no geometry, and no coordinates among its fields: {listed(fields)}"
+    )
+    raise InputError(f"'{table}' has {found}. Choose the X and Y fields (X_FIELD, Y_FIELD).")
+
+
+def are_degrees(fields: CoordinateFields) -> bool:
+    return bool(_pairs(fields, _DEGREE_WORDS))
+
+
+def find_lithology(table: str, text_fields: Sequence[str]) -> str:
+    for word in _LITHOLOGY_WORDS:
+        for name in text_fields:
+            if word in bare(name):
+                return name
+    if len(text_fields) == 1:
+        return text_fields[0]
+    raise InputError(f"Choose the field of '{table}' that names the rock (LITHOLOGY_FIELD).")
+
+
+def listed(names: Sequence[str], most: int = 60) -> str:
+    return ", ".join(name[:60] for name in names[:most]) + (", …" if len(names) > most else "")
+
+
+def _pairs(fields: Sequence[str], words: list[tuple[str, str]]) -> list[CoordinateFields]:
+    """Fields whose names differ only by one of the pairs of words, at the start or the end."""
+    keys = [bare(name) for name in fields]
+    pairs = {}
+    for first, key in enumerate(keys):
+        for x, y in words:
+            partners = [y + key[len(x) :]] if key.startswith(x) else []
+            partners += [key[: -len(x)] + y] if key.endswith(x) else []
+            for second, other in enumerate(keys):
+                if other in partners:
+                    pairs[first, second] = CoordinateFields(fields[first], fields[second])
+    return list(pairs.values())

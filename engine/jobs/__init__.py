@@ -1,0 +1,1 @@
+"""One module per toolbox algorithm, each with the `run` function that the worker calls."""

@@ -1,0 +1,1 @@
+"""Regression kriging: covariates, models, their cross-validation and their maps."""

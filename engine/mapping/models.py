@@ -1,0 +1,133 @@
+"""The models of regression kriging. Each is a share of a trend, plus a kriged field."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from ..arrays import Floats
+from ..errors import InputError
+from ..geostats.interpolation import lowest_estimate
+from ..geostats.kriging import FittedKriging, Kriging
+from ..geostats.transforms import normal_scores
+from ..geostats.variogram_fit import VariogramFit, fit_variogram
+from ..learners.forest import Forest
+from ..model_names import AUTOMATIC, MODELS
+from .points import Encoding, Points
+
+
+class Prediction(NamedTuple):
+    estimate: Floats
+    trend: Floats
+
+
+class Trend:
+    """A forest on the encoded points."""
+
+    def __init__(self, samples: Points, values: Floats, seed: int) -> None:
+        self.encoding = Encoding(samples)
+        self._forest = Forest(self.encoding.features(samples), values, seed)
+        # Residuals from spatial folds would hold again the local signal that the forest has
+        # already absorbed, and the map would overshoot. Out-of-bag ones don't.
+        self.cross_fitted = self._forest.cross_fitted()
+
+    def predict(self, points: Points) -> Floats:
+        return self._forest.predict(self.encoding.features(points))
+
+    def importances(self) -> Floats:
+        """For location, then each covariate."""
+        return self._forest.importances(self.encoding.feature_groups())
+
+
+@dataclass(frozen=True)
+class FittedModel:
+    cross_fitted: Floats  # each sample's estimate from the others
+    mean: float
+    floor: float
+    trend: Trend | None = None
+    trend_share: float = 0.0
+    mean_share: float = 0.0
+    kriging: FittedKriging | None = None
+    variogram_fit: VariogramFit | None = None
+    blend_weights: dict[str, float] = field(default_factory=dict)
+
+    def predict(self, points: Points) -> Prediction:
+        trend = self.trend.predict(points) if self.trend else np.full(len(points), self.mean)
+        estimate = self.trend_share * trend + self.mean_share * self.mean
+        if self.kriging:
+            estimate += self.kriging.predict(points.coordinates, with_variance=False).estimate
+        return Prediction(np.maximum(estimate, self.floor), trend)
+
+
+def fit_model(name: str, samples: Points, values: Floats, seed: int) -> FittedModel:
+    """Fit one of `MODELS` to samples at distinct places."""
+    if name not in MODELS:
+        raise InputError(f"'{name}' is no model. Use one of {', '.join(MODELS)}.")
+    mean, floor = float(values.mean()), lowest_estimate(values)
+    if np.ptp(values) == 0:  # a fold can hold every assay that is above detection
+        return FittedModel(values, mean, floor, mean_share=1.0)
+    if name == AUTOMATIC:
+        return _blend(samples, values, Trend(samples, values, seed))
+    parts = name.split("-")
+    trend = Trend(samples, values, seed) if "RF" in parts else None
+    cross_fitted = trend.cross_fitted if trend else np.zeros(len(values))
+    kriging = variogram_fit = None
+    if parts[-1] in ("OK", "UK"):
+        residuals, linear_drift = values - cross_fitted, parts[-1] == "UK"
+        variogram_fit = fit_variogram(samples.coordinates, residuals, linear_drift=linear_drift)
+        model = Kriging(variogram_fit.variogram, linear_drift=linear_drift)
+        kriging = model.fit(samples.coordinates, residuals)
+        cross_fitted = cross_fitted + kriging.leave_one_out().estimate
+    return FittedModel(
+        np.maximum(cross_fitted, floor),
+        mean,
+        floor,
+        trend,
+        trend_share=float(trend is not None),
+        kriging=kriging,
+        variogram_fit=variogram_fit,
+    )
+
+
+def _blend(samples: Points, values: Floats, trend: Trend) -> FittedModel:
+    """The mix of the mean, the forest, kriging and their hybrid that best predicts left-out samples.
+
+    Kriging and the hybrid share one variogram. Mixing them is then kriging with the forest as an
+    external drift whose slope can't leave 0 to 1, and the map needs only one pass of kriging.
+    """
+    places, forest = samples.coordinates, trend.cross_fitted
+    # Estimates depend on the variogram's shape alone, which ranks give more surely than assays.
+    variogram_fit = fit_variogram(places, normal_scores(values))
+    model = Kriging(variogram_fit.variogram)
+    members = {
+        "Mean": (values.sum() - values) / (len(values) - 1),
+        MODELS["RF"]: forest,
+        MODELS["OK"]: model.fit(places, values).leave_one_out().estimate,
+        MODELS["RF-OK"]: forest + model.fit(places, values - forest).leave_one_out().estimate,
+    }
+    predictions = np.column_stack(list(members.values()))
+    weights = _convex_weights((predictions - values[:, None]) / values.std())
+    of_mean, of_forest, of_kriging, of_hybrid = weights.tolist()
+    floor = lowest_estimate(values)
+    return FittedModel(
+        np.maximum(predictions @ weights, floor),
+        float(values.mean()),
+        floor,
+        trend,
+        trend_share=of_forest + of_hybrid,
+        mean_share=of_mean,
+        kriging=model.fit(places, of_kriging * values + of_hybrid * (values - forest)),
+        variogram_fit=variogram_fit,
+        blend_weights=dict(zip(members, weights.tolist(), strict=True)),
+    )
+
+
+def _convex_weights(errors: Floats) -> Floats:
+    """The weights, none negative and adding up to 1, under which the mixed errors are least."""
+    # Only the length of the answer depends on the extra row, so scaling it gives the exact optimum.
+    system = np.vstack([errors / np.sqrt(len(errors)), np.ones(errors.shape[1])])
+    weights = nnls(system, np.append(np.zeros(len(errors)), 1.0))[0]
+    return weights / weights.sum()

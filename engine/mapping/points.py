@@ -1,0 +1,90 @@
+"""Places with their covariates, and their encoding as features for a learner."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import limits
+from ..arrays import Flags, Floats, Integers
+from ..covariate import Covariate
+
+LOCATION = "Location"
+# Trees cut along their features. On x and y alone, they would draw boxes on the map.
+_DIRECTIONS = np.radians(np.arange(0, 180, 30))
+
+
+@dataclass(frozen=True)
+class Points:
+    """`values` has a column for each of `covariates`, and NaN where there is no data."""
+
+    coordinates: Floats
+    values: Floats
+    covariates: tuple[Covariate, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.coordinates)
+
+    @property
+    def is_class(self) -> Flags:
+        return np.array([covariate.is_class for covariate in self.covariates], dtype=bool)
+
+    def subset(self, members: Flags | Integers) -> Points:
+        return Points(self.coordinates[members], self.values[members], self.covariates)
+
+
+class Encoding:
+    """The scaling and the classes of the training samples. Nothing else has a say in them."""
+
+    def __init__(self, samples: Points) -> None:
+        self.names = [LOCATION, *(covariate.name for covariate in samples.covariates)]
+        self._is_class = samples.is_class
+        self._origin = samples.coordinates.mean(axis=0)
+        self._length = float(np.sqrt(samples.coordinates.var(axis=0).mean()))
+        known = [column[~np.isnan(column)] for column in samples.values.T]
+        self._centres = np.array([column.mean() if len(column) else 0.0 for column in known])
+        self._scales = np.array([(column.std() if len(column) else 0) or 1.0 for column in known])
+        self._classes = {int(i): np.unique(known[i]) for i in np.flatnonzero(self._is_class)}
+        for index, classes in self._classes.items():
+            limits.refuse_above(
+                limits.MAX_CLASSES,
+                len(classes),
+                f"classes of '{samples.covariates[index].name}' under the samples",
+                "If it holds measurements, give it as a continuous covariate.",
+            )
+
+    def features(self, points: Points) -> Floats:
+        """Location along six directions, standardised covariates, and a column for each class."""
+        along = np.array([np.sin(_DIRECTIONS), np.cos(_DIRECTIONS)]).T
+        rows = [along @ self._location(points).T]
+        for index, column in enumerate(points.values.T):
+            if self._is_class[index]:
+                rows.append(column == self._classes[index][:, None])
+            else:
+                rows.append((column[None] - self._centres[index]) / self._scales[index])
+        return np.concatenate(rows, dtype=np.float32).T
+
+    def feature_groups(self) -> list[Integers]:
+        """The feature columns of each of `names`."""
+        widths = [len(self._classes.get(i, [0])) for i in range(len(self._is_class))]
+        ends = np.cumsum([len(_DIRECTIONS), *widths])
+        return np.split(np.arange(ends[-1]), ends[:-1])
+
+    def predictors(self, points: Points) -> Floats:
+        """x, y and a column per covariate: standardised, or the class's number. No NaN."""
+        columns = np.nan_to_num((points.values - self._centres) / self._scales)
+        for index, classes in self._classes.items():
+            columns[:, index] = np.searchsorted(classes, points.values[:, index])
+        return np.column_stack([self._location(points), columns])
+
+    def has_new_class(self, points: Points) -> Flags:
+        """Whether each point lies in a class that no training sample does."""
+        new = np.zeros(len(points), dtype=bool)
+        for index, classes in self._classes.items():
+            column = points.values[:, index]
+            new |= ~(np.isin(column, classes) | np.isnan(column))
+        return new
+
+    def _location(self, points: Points) -> Floats:
+        return (points.coordinates - self._origin) / self._length

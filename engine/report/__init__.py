@@ -1,0 +1,1 @@
+"""Self-contained HTML reports. They draw and word results, and compute none."""

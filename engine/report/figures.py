@@ -1,0 +1,44 @@
+"""The look of every figure, and its way into the page."""
+
+import base64
+import functools
+import io
+from collections.abc import Callable
+from typing import ParamSpec
+
+import matplotlib
+from matplotlib.figure import Figure
+
+Arguments = ParamSpec("Arguments")
+
+BLUE, ORANGE, GREY, INK = "#2563a8", "#d9711c", "#98a1ab", "#1f2933"
+PAGE_INCHES = 9.6
+
+_STYLE: dict = {
+    "text.parse_math": False,  # a $ in a field's name stays a $
+    "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-4, 8),
+    "legend.frameon": False,
+    "figure.constrained_layout.use": True,
+}
+
+
+def embedded(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
+    """Make a function that draws a figure return it as an image's `src`."""
+
+    @functools.wraps(draw)
+    def source(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> str:
+        image = io.BytesIO()
+        with matplotlib.rc_context(_STYLE):
+            draw(*arguments, **keywords).savefig(image, format="png", dpi=130)
+        return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+
+    return source
+
+
+def short(name: str, most: int = 36) -> str:
+    return name if len(name) <= most else name[: most - 1] + "…"

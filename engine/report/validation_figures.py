@@ -1,0 +1,63 @@
+"""Figures of a cross-validation, and of what a model is made of."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ..mapping.evidence import Evidence
+from .figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, short
+from .variogram_figures import draw_omnidirectional
+
+_MOST_BARS = 15
+
+
+@embedded
+def cross_validation(evidence: Evidence, name: str, unit: str) -> Figure:
+    figure = Figure((PAGE_INCHES, 6.2))
+    panels = figure.subplot_mosaic("abe;cde")
+    fitted = evidence.fitted
+    size = float(np.clip(5000 / len(fitted.values), 1, 14))
+    runs = [
+        ("This map (kNNDM)", fitted.mapped_area, BLUE, panels["a"], panels["c"]),
+        ("New ground (K-means)", evidence.new_ground, ORANGE, panels["b"], panels["d"]),
+    ]
+    shares = np.linspace(0, 1, 200)
+    distances = panels["e"]
+    distances.plot(np.quantile(evidence.map_distances, shares), shares, INK, label="Map's cells")
+    for title, run, colour, scatter, folds in runs:
+        observed, predicted, distance = run.held_out
+        scatter.scatter(predicted, observed, size, colour, alpha=0.5, linewidths=0)
+        scatter.axline((observed.mean(), observed.mean()), slope=1, color=GREY, linewidth=1)
+        scatter.set(title=title, xlabel="Predicted when held out", ylabel=f"Assayed {short(name)}")
+        x, y = fitted.samples.coordinates.T
+        folds.scatter(x, y, size, run.folds % 10, cmap="tab10", vmin=0, vmax=9, linewidths=0)
+        folds.set(title="Folds", xticks=[], yticks=[])
+        folds.set_aspect("equal", adjustable="datalim")
+        folds.spines[:].set_visible(False)
+        distances.plot(np.quantile(distance, shares), shares, colour, label=title)
+    distances.set(
+        title="How far predictions reach",
+        xlabel=f"Distance to the nearest sample ({unit})",
+        ylabel="Share within that distance",
+        xlim=(0, None),
+    )
+    distances.locator_params(axis="x", nbins=4)
+    distances.legend(loc="lower right")
+    return figure
+
+
+@embedded
+def model_parts(evidence: Evidence, unit: str) -> Figure:
+    model = evidence.fitted.model
+    figure = Figure((PAGE_INCHES, 3.5))
+    count = (model.trend is not None) + (model.variogram_fit is not None)
+    panels = list(figure.subplots(1, count, squeeze=False)[0])
+    if model.trend:
+        top = sorted(evidence.fitted.importances, key=lambda item: item[1])[-_MOST_BARS:]
+        axes = panels.pop(0)
+        axes.barh(range(len(top)), [100 * share for _, share in top], color=BLUE)
+        axes.set_yticks(range(len(top)), [short(name) for name, _ in top])
+        axes.set(title="What the forest relies on", xlabel="Share of importance (%)")
+    if model.variogram_fit:
+        draw_omnidirectional(panels[0], model.variogram_fit, unit)
+        panels[0].set_title("Variogram")
+    return figure

@@ -1,0 +1,22 @@
+"""Fills whole maps tile by tile, on all cores."""
+
+from collections.abc import Mapping
+
+from .grid import Window
+from .grid_file import GridValues
+from .map_area import MapArea, Predictor
+from .parallel import parallel_map
+from .progress import SILENT, Progress
+
+
+def fill_maps(
+    area: MapArea,
+    predict: Predictor,
+    outputs: Mapping[str, GridValues],
+    progress: Progress = SILENT,
+) -> None:
+    def fill(tile: Window) -> None:
+        for name, values in area.evaluate(predict, tile, list(outputs)).items():
+            outputs[name][tile] = values
+
+    parallel_map(fill, area.grid.tiles(), progress)

@@ -1,0 +1,1 @@
+"""Folds, scores, prediction intervals and applicability."""

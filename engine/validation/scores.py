@@ -1,0 +1,32 @@
+"""How good predictions are."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats
+
+
+class Scores(NamedTuple):
+    """In the values' own unit. Relative RMSE is over their mean, and R² is 1 - SSE / SST."""
+
+    rmse: float
+    relative_rmse: float
+    mae: float
+    bias: float
+    r2: float
+
+    @classmethod
+    def of(cls, observed: Floats, predicted: Floats) -> Scores:
+        errors = predicted - observed
+        mse, mean, variance = float(np.mean(errors**2)), abs(observed.mean()), observed.var()
+        return cls(
+            math.sqrt(mse),
+            float(math.sqrt(mse) / mean) if mean else math.nan,
+            float(np.abs(errors).mean()),
+            float(errors.mean()),
+            float(1 - mse / variance) if variance else math.nan,
+        )

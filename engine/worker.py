@@ -1,0 +1,114 @@
+"""The worker process. It takes requests on standard input and answers on standard output.
+
+Each is a line of JSON. {"job": name} loads a module of `jobs`, so that its imports overlap QGIS's
+reading of the layers. With "folder" and "threads", it also runs it, sending [kind, content] lines
+that end with "done", "refused" or "failed".
+"""
+
+import importlib
+import json
+import os
+import queue
+import shutil
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TextIO
+
+from .errors import InputError
+
+Send = Callable[[str, float | str], None]
+
+_SECONDS_BETWEEN_PROGRESS = 0.05
+
+
+def main() -> None:
+    requests, replies = _private_streams()
+    waiting: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()
+    send = _sender(replies)
+    while True:
+        request = waiting.get()
+        if "folder" in request:
+            send(*_outcome(request, send))
+        else:
+            with suppress(Exception):  # it fails again, and is reported, when the job is run
+                _job(request)
+
+
+def _private_streams() -> tuple[TextIO, TextIO]:
+    """Take the pipes off the standard streams.
+
+    A library that prints then can't corrupt a reply. On Windows, loading a DLL would also hang
+    while another thread waits on standard input.
+    """
+    requests, replies = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return os.fdopen(requests, encoding="utf-8"), os.fdopen(replies, "w", encoding="utf-8")
+
+
+def _listen(requests: TextIO, waiting: "queue.SimpleQueue[dict[str, Any]]") -> None:
+    request: dict[str, Any] = {}
+    for line in requests:
+        request = json.loads(line)
+        waiting.put(request)
+    # The pipe closes when QGIS ends, however it ends. Leave no orphan and no scratch files.
+    if "folder" in request:
+        shutil.rmtree(request["folder"], ignore_errors=True)
+    os._exit(0)
+
+
+def _sender(replies: TextIO) -> Send:
+    lock, last_progress = threading.Lock(), 0.0
+
+    def send(kind: str, content: float | str) -> None:
+        nonlocal last_progress
+        with lock:
+            if kind == "progress":
+                if time.monotonic() - last_progress < _SECONDS_BETWEEN_PROGRESS:
+                    return
+                last_progress = time.monotonic()
+            with suppress(BrokenPipeError):  # QGIS has gone, and `_listen` is clearing up
+                replies.write(json.dumps([kind, content]) + "\n")
+                replies.flush()
+
+    return send
+
+
+def _job(request: dict[str, Any]) -> Callable[..., object]:
+    return importlib.import_module(f".jobs.{request['job']}", __package__).run
+
+
+def _outcome(request: dict[str, Any], send: Send) -> tuple[str, str]:
+    try:
+        from . import handover
+        from .parallel import limited_threads
+        from .progress import Progress
+
+        folder, run = Path(request["folder"]), _job(request)
+        with limited_threads(request["threads"]):
+            result = run(**handover.load(folder, handover.ARGUMENTS), progress=Progress(send))
+        handover.save(folder, handover.RESULT, result)
+    except InputError as error:
+        return "refused", str(error)
+    except ImportError as error:
+        return "refused", (
+            f"OreField's engine can't load a library ({error}) in {sys.executable}. Install the "
+            "libraries as the README says, and name that Python in OreField's Processing settings."
+        )
+    except MemoryError:
+        return "refused", "The computer ran out of memory. Use fewer samples or neighbours."
+    except OSError as error:
+        return "refused", f"A file could not be read or written: {error}"
+    except Exception:
+        return "failed", traceback.format_exc()
+    return "done", ""
+
+
+if __name__ == "__main__":
+    main()
