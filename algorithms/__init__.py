@@ -1,0 +1,1 @@
+"""One file per toolbox algorithm. The provider lists the `Algorithm` of each."""

@@ -1,0 +1,78 @@
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingOutputString, QgsProcessingParameterString
+
+from ..engine import limits
+from ..provider import parameters
+from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.area import AreaPlan
+from ..provider.choices import choice
+from ..provider.job import Job
+from ..provider.outputs import Map, Outputs
+from ..provider.parameters import advanced, explained
+from ..provider.request import Request
+from ..provider.samples import read_samples
+
+
+class Algorithm(OreFieldAlgorithm):
+    NAME, TITLE, GROUP, JOB = "kriging", "Kriging", "Map", "kriging"
+    SUMMARY = "Maps a field from the samples alone, with its standard error."
+    HELP = """Maps a field from the samples alone, by ordinary or universal kriging. With rasters
+    or a geological map to help, or to get a cross-validated error, use <i>Regression kriging</i>.
+
+    Leave the variogram empty to have it fitted, or paste the text from <i>Variogram</i>. Ranges
+    are in the CRS's unit, or in metres for longitude and latitude.
+
+    <b>If single high assays make bull's-eyes,</b> try a transform. <b>If the map is flat,</b> the
+    samples are too far apart to show any structure: look at the <i>Variogram</i> report."""
+
+    def declare(self) -> list[Any]:
+        supports = {"point": "A point at each cell's centre", "block": "Each cell's average"}
+        return [
+            *parameters.samples(),
+            explained(
+                QgsProcessingParameterString("VARIOGRAM", "Variogram", optional=True),
+                "Such as 0.05 nugget + 0.59 spherical(897), or spherical(897, 400, azimuth=40). "
+                "Fitted if empty.",
+            ),
+            *parameters.variogram_scale(),
+            *parameters.grid(),
+            advanced(
+                choice("SUPPORT", "Estimate", supports),
+                "A cell's average (block kriging) is smoother, and has a smaller error.",
+            ),
+            advanced(
+                parameters.whole_number(
+                    "NEIGHBOURS", "Nearest samples to use (0 = all)", None, 0, limits.MAX_SAMPLES
+                ),
+                "If not set: all of a small survey, and a seamless moving neighbourhood for a "
+                "large one. A fixed number can leave faint seams.",
+            ),
+            parameters.raster("OUTPUT", "Estimate", "In the field's own unit."),
+            parameters.raster(
+                "STD_ERROR", "Standard error", "The kriging standard deviation.", by_default=True
+            ),
+            QgsProcessingOutputString("VARIOGRAM_USED", "Variogram used"),
+        ]
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        samples, frame = read_samples(request)
+        plan = AreaPlan(request, samples.coordinates, frame)
+        maps = {
+            "OUTPUT": Map("estimate", f"{samples.name}, kriged", "grade"),
+            "STD_ERROR": Map("std_error", f"{samples.name}, standard error", "error"),
+        }
+        variogram = job.run(
+            samples=samples,
+            outputs=outputs.plan_maps(maps, plan.grid, frame.working),
+            area=plan.area(job),
+            variogram=request.read("String", "VARIOGRAM"),
+            neighbours=request.optional("Int", "NEIGHBOURS"),
+            linear_drift=request.choice("DRIFT") == "linear",
+            transform=request.choice("TRANSFORM"),
+            blocks=request.choice("SUPPORT") == "block",
+        )
+        outputs.write_maps(variogram=variogram)
+        return {"VARIOGRAM_USED": variogram}

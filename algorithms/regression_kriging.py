@@ -1,0 +1,88 @@
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingOutputNumber
+
+from ..engine.model_names import MODELS
+from ..provider import parameters
+from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.area import AreaPlan
+from ..provider.choices import choice
+from ..provider.covariates import Covariates
+from ..provider.job import Job
+from ..provider.outputs import Map, Outputs
+from ..provider.parameters import advanced, explained, raster
+from ..provider.request import Request
+from ..provider.samples import read_samples
+
+
+class Algorithm(OreFieldAlgorithm):
+    NAME, TITLE, GROUP, JOB = "regressionkriging", "Regression kriging", "Map", "regression_kriging"
+    SUMMARY = "Maps a field from samples and covariates, with 90% bounds and a tested error."
+    HELP = """Maps a field from the samples and from whatever else is known of the ground:
+    geophysics, terrain, lithology. A random forest learns what those say, kriging adds what nearby
+    samples say, and the Automatic model blends the two as the data supports.
+
+    RMSE and R² come from samples that the model never saw, held out as far from the rest as the
+    map's cells are. The bounds and the probability are for a single new sample.
+
+    <b>If R² is near zero,</b> the map is no better than the average: add covariates, mask out
+    unsampled ground, or sample more closely. Outside the area of applicability the ground is unlike
+    any sample, and the error may be larger than stated."""
+
+    def declare(self) -> list[Any]:
+        return [
+            *parameters.samples(),
+            *parameters.covariates(),
+            *parameters.grid(),
+            explained(
+                parameters.optional_number("THRESHOLD", "Threshold to exceed"),
+                "For the probability map. By default, the samples' 90th percentile.",
+            ),
+            advanced(
+                choice("MODEL", "Model", MODELS),
+                "Automatic blends the forest, kriging and their hybrid.",
+            ),
+            advanced(parameters.folds(), "Of the cross-validation. Fewer are quicker."),
+            parameters.seed(),
+            raster("OUTPUT", "Estimate", "In the field's own unit."),
+            raster("LOWER", "Lower bound (90%)", "1 sample in 20 falls below it.", by_default=True),
+            raster("UPPER", "Upper bound (90%)", "1 sample in 20 falls above it.", by_default=True),
+            raster("EXCEEDANCE", "Probability of exceeding the threshold", "From 0 to 1."),
+            raster("TREND", "Trend", "What the forest alone predicts."),
+            raster("RESIDUAL", "Residual", "The estimate less the trend: what kriging adds."),
+            raster("APPLICABILITY", "Area of applicability", "1 where the stated error holds."),
+            parameters.report(),
+            QgsProcessingOutputNumber("RMSE", "Cross-validated RMSE"),
+            QgsProcessingOutputNumber("R2", "Cross-validated R²"),
+        ]
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        samples, frame = read_samples(request)
+        covariates = Covariates(request, samples.coordinates, frame)
+        plan = AreaPlan(request, samples.coordinates, frame, covariates.template())
+        name, threshold = samples.name, request.optional("Double", "THRESHOLD")
+        level = "its 90th percentile" if threshold is None else f"{threshold:g}"
+        maps = {
+            "OUTPUT": Map("estimate", f"{name}, estimate", "grade"),
+            "LOWER": Map("lower", f"{name}, lower bound", "grade"),
+            "UPPER": Map("upper", f"{name}, upper bound", "grade"),
+            "EXCEEDANCE": Map("exceedance", f"{name}, probability above {level}", "probability"),
+            "TREND": Map("trend", f"{name}, trend", "grade"),
+            "RESIDUAL": Map("residual", f"{name}, residual", "residual"),
+            "APPLICABILITY": Map("applicability", f"{name}, area of applicability", "inside"),
+        }
+        result = job.run(
+            samples=samples,
+            outputs=outputs.plan_maps(maps, plan.grid, frame.working, len(covariates)),
+            area=plan.area(job),
+            layers=covariates.on_grid(plan.grid, job),
+            model=request.choice("MODEL"),
+            folds=request.read("Int", "FOLDS"),
+            threshold=threshold,
+            seed=request.read("Int", "SEED"),
+            report=outputs.report(),
+        )
+        outputs.write_maps(**{key: f"{number:.6g}" for key, number in result.items()})
+        return {"RMSE": result["rmse"], "R2": result["r2"]}

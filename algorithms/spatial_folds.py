@@ -1,0 +1,75 @@
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingParameterFeatureSink
+
+from ..engine.errors import InputError
+from ..provider import parameters
+from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.area import AreaPlan
+from ..provider.choices import choice
+from ..provider.folds import FOLD_FIELD, read_groups, write_with_folds
+from ..provider.job import Job
+from ..provider.locations import read_locations
+from ..provider.outputs import Outputs
+from ..provider.parameters import advanced, explained
+from ..provider.request import Request
+from ..provider.styles import Categories
+from ..provider.table import Table
+
+_METHODS = {"kmeans": "K-means", "knndm": "kNNDM", "blocks": "Blocks", "group": "By group"}
+
+
+class Algorithm(OreFieldAlgorithm):
+    NAME, TITLE, GROUP, JOB = "spatialfolds", "Spatial folds", "Explore", "spatial_folds"
+    SUMMARY = "Splits samples into folds for an honest cross-validation."
+    HELP = """Copies the samples with a field <i>fold</i>, numbered from 1, for cross-validating a
+    model elsewhere. Random folds flatter a model when samples are clustered. Samples at one place
+    always share a fold.
+
+    <b>K-means</b> holds out whole regions, and tests prediction on new ground. <b>kNNDM</b> holds
+    samples out as far from the rest as the cells of your map are, and tests that map.
+    <b>Blocks</b> deals squares into the folds. <b>By group</b> keeps each drill hole, line or
+    campaign whole."""
+
+    def declare(self) -> list[Any]:
+        return [
+            *parameters.locations(),
+            explained(choice("METHOD", "Method", _METHODS), "See the help for when to use which."),
+            explained(parameters.folds(), "Ten are usual."),
+            explained(parameters.field("GROUP_FIELD", "Group field"), "For folds by group."),
+            advanced(
+                parameters.optional_number("BLOCK_SIZE", "Block size", least=0),
+                "For blocks. By default, small enough for five blocks in each fold.",
+            ),
+            *(advanced(area, "For kNNDM: the area to map.") for area in parameters.mapped_area()),
+            parameters.seed(),
+            explained(
+                QgsProcessingParameterFeatureSink("OUTPUT", "Samples with folds"),
+                "A row without coordinates gets no fold.",
+            ),
+        ]
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        method, group_field = request.choice("METHOD"), request.read("String", "GROUP_FIELD")
+        if (method == "group") != bool(group_field):
+            raise InputError("The method 'By group' and a group field (GROUP_FIELD) go together.")
+        table, count = Table(request, "INPUT"), request.read("Int", "FOLDS")
+        located = read_locations(request, table, [group_field] if group_field else [])
+        area = None
+        if method == "knndm":
+            area = AreaPlan(request, located.coordinates, located.frame).area(job)
+        folds = job.run(
+            coordinates=located.coordinates,
+            method=method,
+            count=count,
+            area=area,
+            block_size=request.optional("Double", "BLOCK_SIZE"),
+            groups=read_groups(located) if group_field else None,
+            seed=request.read("Int", "SEED"),
+        )
+        destination = write_with_folds(request, outputs, table, located, folds)
+        style = Categories(FOLD_FIELD, tuple(range(1, count + 1)))
+        outputs.on_loading(destination, f"{table.name}, {_METHODS[method]} folds", style)
+        return {}

@@ -1,0 +1,79 @@
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingOutputString
+
+from ..engine import limits
+from ..provider import parameters
+from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.choices import choice
+from ..provider.job import Job
+from ..provider.outputs import Outputs
+from ..provider.parameters import advanced
+from ..provider.request import Request
+from ..provider.samples import read_samples
+
+_SHAPES = {
+    "auto": "Best fit",
+    "spherical": "Spherical",
+    "exponential": "Exponential",
+    "gaussian": "Gaussian",
+}
+_ANISOTROPY = {"auto": "Where the data supports it", "never": "Never", "always": "Always"}
+
+
+class Algorithm(OreFieldAlgorithm):
+    NAME, TITLE, GROUP, JOB = "variogram", "Variogram", "Explore", "variogram"
+    SUMMARY = "Shows how far, and in which directions, samples are alike, and fits a model."
+    HELP = """Shows how far, and in which directions, samples are alike, and fits a model. Its text
+    goes into <i>Kriging</i>, with the same transform and drift.
+
+    A second structure or a direction of continuity is used only where it predicts left-out samples
+    clearly better. The report shows every model that was tried.
+
+    <b>If the points are erratic,</b> a few high assays are probably drowning the rest: try a
+    transform. <b>If they never level off,</b> try a linear drift."""
+
+    def declare(self) -> list[Any]:
+        return [
+            *parameters.samples(),
+            *parameters.variogram_scale(),
+            advanced(choice("SHAPE", "Shape", _SHAPES), "Of the model's structures."),
+            advanced(
+                choice("ANISOTROPY", "Anisotropy", _ANISOTROPY),
+                "Whether the range may depend on the direction.",
+            ),
+            advanced(
+                parameters.whole_number("LAGS", "Number of lags", 15, 3, limits.MAX_LAGS),
+                "In a dense survey, the first lag is divided further.",
+            ),
+            advanced(
+                parameters.optional_number("MAX_DISTANCE", "Maximum distance", least=0),
+                "By default, a third of the samples' diagonal.",
+            ),
+            advanced(
+                parameters.optional_number("AZIMUTH", "First direction"),
+                "Degrees clockwise from north. The report's other directions follow at 45° steps.",
+            ),
+            parameters.report(),
+            QgsProcessingOutputString("VARIOGRAM", "Variogram"),
+        ]
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        samples, _ = read_samples(request)
+        shape = request.choice("SHAPE")
+        variogram = job.run(
+            samples=samples,
+            settings={
+                "shape": None if shape == "auto" else shape,
+                "anisotropy": {"never": False, "always": True}.get(request.choice("ANISOTROPY")),
+                "lags": request.read("Int", "LAGS"),
+                "max_distance": request.optional("Double", "MAX_DISTANCE"),
+                "azimuth": request.read("Double", "AZIMUTH"),
+            },
+            linear_drift=request.choice("DRIFT") == "linear",
+            transform=request.choice("TRANSFORM"),
+            report=outputs.report(),
+        )
+        return {"VARIOGRAM": variogram}

@@ -1,0 +1,108 @@
+"""What every algorithm shares, so that each file in algorithms/ only declares and connects."""
+
+from __future__ import annotations
+
+from contextlib import ExitStack
+from typing import Any
+
+from osgeo import gdal, ogr, osr
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputDefinition,
+    QgsProcessingParameterDefinition,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ..engine.errors import InputError
+from . import about
+from .choices import choice_index, choice_keys
+from .job import Job
+from .outputs import Outputs
+from .request import Request
+
+
+class OreFieldAlgorithm(QgsProcessingAlgorithm):
+    NAME: str
+    TITLE: str
+    GROUP: str
+    SUMMARY: str
+    HELP: str
+    JOB: str  # the module of engine/jobs/ that does the work
+
+    def declare(self) -> list[QgsProcessingParameterDefinition | QgsProcessingOutputDefinition]:
+        raise NotImplementedError
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        """Read the inputs, run the job and stage the outputs. Return results that aren't files."""
+        raise NotImplementedError
+
+    def name(self) -> str:
+        return self.NAME
+
+    def displayName(self) -> str:
+        return self.TITLE
+
+    def group(self) -> str:
+        return self.GROUP
+
+    def groupId(self) -> str:
+        return self.GROUP.lower().replace(" ", "")
+
+    def shortDescription(self) -> str:
+        return self.SUMMARY
+
+    def shortHelpString(self) -> str:
+        """QGIS makes a paragraph of every line."""
+        return "\n".join(" ".join(paragraph.split()) for paragraph in self.HELP.split("\n\n"))
+
+    def icon(self) -> QIcon:
+        return about.icon(self.NAME)
+
+    def createInstance(self) -> OreFieldAlgorithm:
+        return type(self)()
+
+    def initAlgorithm(self, configuration: object = None) -> None:
+        for definition in self.declare():
+            if isinstance(definition, QgsProcessingOutputDefinition):
+                self.addOutput(definition)
+            else:
+                self.addParameter(definition)
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        request, indexed = Request(self, parameters, context, None), dict(parameters)
+        try:
+            for definition in filter(choice_keys, self.parameterDefinitions()):
+                name = definition.name()
+                indexed[name] = choice_index(definition, request.raw(name))
+        except InputError as error:
+            return False, str(error)
+        return super().checkParameterValues(indexed, context)
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> dict[str, Any]:
+        request = Request(self, parameters, context, feedback)
+        try:
+            with ExitStack() as stack:
+                # For this thread only: other plugins may count on GDAL not raising.
+                for module in (gdal, ogr, osr):
+                    stack.enter_context(module.ExceptionMgr())
+                job = stack.enter_context(Job(self.JOB, request))
+                outputs = stack.enter_context(Outputs(request, job))
+                results = self.perform(request, job, outputs)
+                request.stop_if_cancelled()
+                results.update(outputs.publish())
+        except InputError as error:
+            raise QgsProcessingException(str(error)) from None
+        except (OSError, RuntimeError) as error:  # GDAL raises RuntimeError
+            raise QgsProcessingException(f"A file could not be read or written: {error}") from None
+        feedback.setProgress(100)
+        return results

@@ -1,0 +1,58 @@
+"""Reads the area to map from EXTENT, CELL_SIZE and MASK."""
+
+from __future__ import annotations
+
+from qgis.core import QgsCoordinateTransform
+
+from ..engine.arrays import Floats
+from ..engine.errors import InputError
+from ..engine.grid import Extent, Grid, plan_grid
+from ..engine.map_area import MapArea
+from . import crs as reference_systems
+from .job import Job
+from .locations import Frame
+from .polygons import Polygons, as_extent
+from .request import Request
+from .table import Table
+
+
+class AreaPlan:
+    """The grid is known, and checked against the limits, before anything is written."""
+
+    def __init__(
+        self, request: Request, points: Floats, frame: Frame, template: Grid | None = None
+    ) -> None:
+        self._mask = None
+        if request.is_given("MASK"):
+            self._mask = Polygons(request, Table(request, "MASK"), frame)
+        extent = _extent(request, frame) or (self._mask.extent if self._mask else None)
+        self.grid = plan_grid(points, extent, request.optional("Double", "CELL_SIZE"), template)
+
+    def area(self, job: Job) -> MapArea:
+        if self._mask is None:
+            return MapArea(self.grid)
+        cells = job.grid_file(self.grid, "uint8")
+        if not self._mask.burn(self.grid, cells, outside=0):
+            raise InputError(
+                f"The mask '{self._mask.name}' ({self._mask.extent}) covers no cell of the grid "
+                f"({self.grid.extent}). Check its CRS, the extent and the cell size."
+            )
+        return MapArea(self.grid, cells)
+
+
+def _extent(request: Request, frame: Frame) -> Extent | None:
+    if not request.is_given("EXTENT"):
+        return None
+    as_typed = request.read("Extent", "EXTENT")
+    rectangle = request.read("Extent", "EXTENT", frame.working)
+    in_degrees = max(map(abs, as_extent(as_typed))) <= 360
+    # An extent that names no CRS is in the samples' own.
+    if (
+        rectangle == as_typed
+        and in_degrees
+        and reference_systems.differ(frame.source, frame.working)
+    ):
+        context = request.context.transformContext()
+        transform = QgsCoordinateTransform(frame.source, frame.working, context)
+        rectangle = transform.transformBoundingBox(rectangle)
+    return as_extent(rectangle)

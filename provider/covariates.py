@@ -1,0 +1,82 @@
+"""Reads the covariates: at the samples first, and onto the grid once that is known."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..engine import limits
+from ..engine.arrays import Floats
+from ..engine.covariate import Covariate, CovariateLayer
+from ..engine.errors import InputError
+from ..engine.grid import Extent, Grid
+from ..engine.inputs.names import find_lithology
+from . import crs as reference_systems
+from .job import Job
+from .layers import raster_layers
+from .locations import Frame
+from .polygons import Polygons
+from .raster_band import Band, bands_of
+from .request import Request
+from .table import Table
+
+
+class Covariates:
+    def __init__(self, request: Request, points: Floats, frame: Frame) -> None:
+        self._request, self._points, self._frame = request, points, frame
+        self._bands = [
+            band
+            for name, is_class in [("COVARIATES", False), ("CATEGORICAL_COVARIATES", True)]
+            for layer in raster_layers(request, name)
+            for band in bands_of(request, layer, frame, is_class)
+        ]
+        limits.refuse_above(limits.MAX_COVARIATES, len(self._bands), "raster bands", "Use fewer.")
+        self._sources: list[tuple[Covariate, Band | Polygons]] = [
+            (Covariate(band.name, band.is_class), band) for band in self._bands
+        ]
+        if request.is_given("LITHOLOGY"):
+            table = Table(request, "LITHOLOGY")
+            text_fields = [field.name() for field in table.fields if not field.isNumeric()]
+            field = request.read("String", "LITHOLOGY_FIELD") or find_lithology(
+                table.name, text_fields
+            )
+            request.note(f"Lithology is read from field '{field}' of '{table.name}'.")
+            lithology = Covariate(f"Lithology ({field})", is_class=True)
+            self._sources.append((lithology, Polygons(request, table, frame, field)))
+        self._at_samples = [self._sample(source) for _, source in self._sources]
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    def template(self) -> Grid | None:
+        """The grid of the finest raster."""
+        templates = [
+            band.template(self._points[np.argmax(~np.isnan(values))])
+            for band, values in zip(self._bands, self._at_samples)
+        ]
+        return min(templates, key=lambda grid: grid.cell_size, default=None)
+
+    def on_grid(self, grid: Grid, job: Job) -> list[CovariateLayer]:
+        layers = []
+        for (covariate, source), at_samples in zip(self._sources, self._at_samples):
+            values = job.grid_file(grid)
+            if isinstance(source, Band):
+                source.warp(grid, values)
+            else:
+                source.burn(grid, values, outside=np.nan)
+            layers.append(CovariateLayer(covariate, at_samples, values))
+        return layers
+
+    def _sample(self, source: Band | Polygons) -> Floats:
+        values = source.at(self._points)
+        missing = int(np.isnan(values).sum())
+        if missing == len(values):
+            raise InputError(
+                f"'{source.name}' has no data under any sample. It covers {source.extent}, and the "
+                f"samples cover {Extent.around(self._points)} "
+                f"({reference_systems.describe(self._frame.working)}). Check the CRS of each."
+            )
+        if missing:
+            self._request.note(
+                f"'{source.name}' has no data under {missing:,} samples, which still count."
+            )
+        return values

@@ -1,0 +1,67 @@
+"""Coordinate reference systems: the one to work in, and moving points between them."""
+
+from __future__ import annotations
+
+import numpy as np
+from osgeo import osr
+from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsUnitTypes
+
+from ..engine.arrays import Floats
+
+Crs = QgsCoordinateReferenceSystem
+
+_WIDEST_UTM_DEGREES = 12
+
+
+def wkt(crs: Crs) -> str:
+    return str(crs.toWkt(Qgis.CrsWktVariant.PreferredGdal)) if crs.isValid() else ""
+
+
+def describe(crs: Crs) -> str:
+    if not crs.isValid():
+        return "no CRS"
+    return f"{crs.authid()}, {crs.description()}" if crs.authid() else str(crs.toProj())
+
+
+def length_unit(crs: Crs) -> str:
+    if not crs.isValid() or crs.mapUnits() == Qgis.DistanceUnit.Unknown:
+        return "map units"
+    return str(QgsUnitTypes.toAbbreviatedString(crs.mapUnits()))
+
+
+def differ(first: Crs, second: Crs) -> bool:
+    """What has no CRS is taken to be in the other's."""
+    return bool(first.isValid() and second.isValid() and first != second)
+
+
+def local_metric_crs(degrees: Floats) -> Crs:
+    """The UTM zone of these longitudes and latitudes or, if they span too many, an azimuthal CRS."""
+    east = np.radians(degrees[:, 0])
+    # A circular mean, for surveys across the 180th meridian.
+    longitude = float(np.degrees(np.arctan2(np.sin(east).mean(), np.cos(east).mean())))
+    latitude = float(degrees[:, 1].mean())
+    if (
+        np.ptp((degrees[:, 0] - longitude + 180) % 360) <= _WIDEST_UTM_DEGREES
+        and abs(latitude) < 80
+    ):
+        zone = int((longitude + 180) // 6) % 60 + 1
+        return Crs(f"EPSG:{(32600 if latitude >= 0 else 32700) + zone}")
+    centre = f"+lat_0={latitude:.1f} +lon_0={longitude:.1f}"
+    return Crs.fromProj(f"+proj=aeqd {centre} +datum=WGS84 +units=m")
+
+
+def spatial_reference(crs: Crs) -> osr.SpatialReference | None:
+    if not crs.isValid():
+        return None
+    reference = osr.SpatialReference(wkt(crs))
+    reference.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
+    return reference
+
+
+def transform_points(points: Floats, source: Crs, target: Crs) -> Floats:
+    """By GDAL, as the rasters are. A point that has no place in `target` becomes infinite."""
+    if not differ(source, target) or not len(points):
+        return points
+    transformation = osr.CoordinateTransformation(*map(spatial_reference, (source, target)))
+    with osr.ExceptionMgr(useExceptions=False):
+        return np.array(transformation.TransformPoints(points.tolist()))[:, :2]

@@ -1,0 +1,88 @@
+"""One call of the engine: its scratch folder, its worker, and progress and cancel."""
+
+from __future__ import annotations
+
+import itertools
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from qgis.core import QgsProcessingException, QgsProcessingUtils
+
+from ..engine import handover
+from ..engine.errors import InputError
+from ..engine.grid import Grid
+from ..engine.grid_file import GridFile
+from . import worker_pool
+from .request import Request
+
+_SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
+# Reading the layers comes before this share of the progress bar, and writing them after it.
+_ENGINE_PERCENT = (5, 95)
+
+
+class Job:
+    """A context manager. Making one starts the engine's imports, while the layers are read."""
+
+    def __init__(self, name: str, request: Request) -> None:
+        self._name, self._request = name, request
+        self._numbers = itertools.count()
+        self._worker = worker_pool.take()
+        self._worker.send(job=name)
+        self._is_sound = True
+
+    def __enter__(self) -> Job:
+        scratch = QgsProcessingUtils.tempFolder(self._request.context)
+        self.folder = Path(tempfile.mkdtemp(prefix="orefield-", dir=scratch))
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._is_sound:
+            worker_pool.give_back(self._worker)
+        else:
+            self._worker.end()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+    def grid_file(self, grid: Grid, dtype: str = "float32") -> GridFile:
+        return GridFile.create(self.folder / f"grid-{next(self._numbers)}.npy", grid.shape, dtype)
+
+    def run(self, **arguments: object) -> Any:
+        """The result of the engine's `jobs.<name>.run` for these arguments."""
+        request = self._request
+        handover.save(self.folder, handover.ARGUMENTS, arguments)
+        threads = request.context.maximumThreads()
+        self._is_sound = False
+        self._worker.send(
+            job=self._name, folder=str(self.folder), threads=threads if threads > 0 else None
+        )
+        while True:
+            request.stop_if_cancelled()
+            kind, content = self._worker.reply(_SECONDS_BETWEEN_CANCEL_CHECKS)
+            if kind == "done":
+                self._is_sound = True
+                return handover.load(self.folder, handover.RESULT)
+            if kind == "refused":
+                self._is_sound = True
+                raise InputError(content)
+            if kind == "died":
+                raise QgsProcessingException(
+                    f"OreField's engine stopped unexpectedly: {content} Nothing was written. If "
+                    "memory or disk space ran out, free some, and run it again."
+                )
+            if kind == "failed":
+                raise QgsProcessingException(
+                    f"This is a fault in OreField. Please report it, with this text:\n{content}"
+                )
+            self._show(kind, content)
+
+    def _show(self, kind: str, content: Any) -> None:
+        feedback, (first, last) = self._request.feedback, _ENGINE_PERCENT
+        if kind == "progress":
+            feedback.setProgress(first + content * (last - first))
+        elif kind == "stage":
+            feedback.setProgressText(content)
+        elif kind == "note":
+            self._request.note(content)
+        elif kind == "warning":
+            self._request.warn(content)

@@ -1,0 +1,61 @@
+"""Which layers a parameter names, and which files they come from."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import (
+    QgsMapLayer,
+    QgsProcessingFeatureSourceDefinition,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+)
+
+from ..engine.errors import InputError
+from .request import Request
+
+
+def vector_layer(request: Request, name: str) -> QgsVectorLayer | None:
+    """The layer behind a feature source, whatever selection or filter is laid over it."""
+    value = request.raw(name)
+    if isinstance(value, QgsProcessingFeatureSourceDefinition):
+        text = value.source.valueAsString(request.context.expressionContext())[0]
+        return QgsProcessingUtils.mapLayerFromString(text, request.context)
+    return request.optional("VectorLayer", name)
+
+
+def raster_layers(request: Request, name: str) -> list[QgsMapLayer]:
+    """QGIS drops a layer that it can't load from a list without a word, so each is loaded alone."""
+    given = request.raw(name) if request.is_given(name) else []
+    layers = []
+    for item in given if isinstance(given, list) else [given]:
+        loaded = request.algorithm.parameterAsLayerList({name: item}, name, request.context)
+        if not loaded or not all(layer.isValid() for layer in loaded):
+            raise InputError(f"The raster '{item}' in {name} can't be opened.")
+        layers += loaded
+    return layers
+
+
+def source_parts(layer: QgsMapLayer) -> dict[str, object]:
+    return dict(QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()))
+
+
+def source_file(layer: QgsMapLayer) -> Path | None:
+    path = source_parts(layer).get("path")
+    return Path(str(path)) if path and Path(str(path)).is_file() else None
+
+
+def input_files(request: Request) -> dict[Path, str]:
+    """The parameter that each input file belongs to."""
+    files = {}
+    for definition in request.algorithm.parameterDefinitions():
+        name = definition.name()
+        if definition.type() == "source":
+            layers = [vector_layer(request, name)]
+        else:
+            layers = raster_layers(request, name) if definition.type() == "multilayer" else []
+        for layer in layers:
+            if layer is not None and (path := source_file(layer)):
+                files[path] = name
+    return files

@@ -1,0 +1,151 @@
+"""Reads where samples are, from points or from coordinate columns, in a planar CRS."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from qgis.core import Qgis, QgsGeometry, QgsWkbTypes
+
+from ..engine import limits
+from ..engine.arrays import Floats, Integers
+from ..engine.errors import InputError
+from ..engine.grid import Extent
+from ..engine.inputs.assays import MISSING_CODES
+from ..engine.inputs.column import Column
+from ..engine.inputs.names import CoordinateFields, are_degrees, find_coordinates
+from ..engine.inputs.numbers import parse_numbers
+from . import crs as reference_systems
+from .crs import Crs
+from .request import Request
+from .table import Table
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The samples' own CRS, and the planar one that the work is done in. Either may be invalid."""
+
+    source: Crs
+    working: Crs
+
+    def of(self, crs: Crs) -> Crs:
+        """A layer without a CRS is taken to be in the samples'."""
+        return crs if crs.isValid() else self.source
+
+
+@dataclass(frozen=True)
+class Locations:
+    coordinates: Floats
+    records: Integers  # each point's record in the table; a multipoint has several points
+    columns: list[Column]  # the fields asked for, whole
+    frame: Frame
+
+
+def read_locations(request: Request, table: Table, fields: list[str]) -> Locations:
+    limits.refuse_above(limits.MAX_SAMPLES, len(table), "samples", "Map the area in parts.")
+    indices = [table.field_index(name) for name in fields]
+    given_crs = request.optional("Crs", "CRS") or Crs()
+    coordinate_fields = _coordinate_fields(request, table, given_crs)
+    indices += [table.field_index(name) for name in coordinate_fields or ()]
+    cells: list[list[object]] = [[] for _ in indices]
+    points: list[tuple[float, float, int]] = []
+    for record, feature in enumerate(table.features(indices)):
+        for column, index in zip(cells, indices):
+            column.append(feature.attribute(index))
+        if not coordinate_fields:
+            points += [(x, y, record) for x, y in _vertices(feature.geometry())]
+        count = record + 1
+    if not points and not any(cells):
+        raise InputError(f"'{table.name}' has no samples. Is its selection or filter empty?")
+    columns = [table.column(index, column) for index, column in zip(indices, cells)]
+
+    if coordinate_fields:
+        coordinates = np.column_stack([parse_numbers(column) for column in columns[-2:]])
+        records = np.arange(count)
+        crs = given_crs if given_crs.isValid() else table.crs
+        if not given_crs.isValid() and are_degrees(coordinate_fields) and not crs.isGeographic():
+            crs = Crs("EPSG:4326")
+            request.note("Longitude and latitude are taken to be WGS 84.")
+        request.note(f"Coordinates are read from {' and '.join(coordinate_fields)}.")
+    else:
+        located = np.array(points).reshape(-1, 3)
+        coordinates, records = located[:, :2], located[:, 2].astype(int)
+        crs = table.crs if table.crs.isValid() else given_crs
+        if reference_systems.differ(crs, given_crs):
+            request.warn(f"'{table.name}' has its own CRS, so the CRS parameter is not used.")
+
+    placed = _are_placed(coordinates)
+    coordinates, records = coordinates[placed], records[placed]
+    if not len(records):
+        raise InputError(f"No sample in '{table.name}' has coordinates.")
+    if unplaced := count - len(np.unique(records)):
+        request.note(f"{unplaced:,} of {count:,} rows have no coordinates, and are left out.")
+    frame = Frame(crs, _working_crs(request, table, crs, coordinates, records))
+    coordinates = reference_systems.transform_points(coordinates, crs, frame.working)
+    return Locations(coordinates, records, columns[: len(fields)], frame)
+
+
+def _coordinate_fields(request: Request, table: Table, crs: Crs) -> CoordinateFields | None:
+    x, y = (request.read("String", name) for name in ("X_FIELD", "Y_FIELD"))
+    if x and y:
+        if x == y:
+            raise InputError(f"The X field and the Y field are both '{x}'. Choose two fields.")
+        return CoordinateFields(x, y)
+    if x or y:
+        raise InputError("Choose both the X field and the Y field, or neither.")
+    if not table.has_geometry:
+        in_degrees = crs.isGeographic() if crs.isValid() else None
+        return find_coordinates(table.name, table.fields.names(), in_degrees)
+    if QgsWkbTypes.geometryType(table.wkb_type) in (
+        Qgis.GeometryType.Line,
+        Qgis.GeometryType.Polygon,
+    ):
+        raise InputError(
+            f"'{table.name}' holds lines or polygons. Samples must be points, or have X and Y "
+            "fields chosen. The Centroids algorithm makes points."
+        )
+    return None
+
+
+def _vertices(geometry: QgsGeometry) -> list[tuple[float, float]]:
+    if geometry.isEmpty() or geometry.type() != Qgis.GeometryType.Point:
+        return []
+    points = geometry.asMultiPoint() if geometry.isMultipart() else [geometry.asPoint()]
+    return [(point.x(), point.y()) for point in points]
+
+
+def _are_placed(coordinates: Floats) -> np.ndarray:
+    """A code such as 0, 0 or -9999 means "not surveyed", unless samples really lie round it."""
+    finite = np.isfinite(coordinates).all(axis=1)
+    coded = np.isin(coordinates, MISSING_CODES).any(axis=1) | (coordinates == 0).all(axis=1)
+    if not (finite & ~coded).any():
+        return finite
+    rest = Extent.around(coordinates[finite & ~coded])
+    left, bottom, right, top = rest.grown(max(rest.width, rest.height))
+    nearby = ((coordinates >= [left, bottom]) & (coordinates <= [right, top])).all(axis=1)
+    return finite & (nearby | ~coded)
+
+
+def _working_crs(
+    request: Request, table: Table, crs: Crs, coordinates: Floats, records: Integers
+) -> Crs:
+    impossible = (np.abs(coordinates) > [360, 90]).any(axis=1)
+    if not crs.isValid():
+        request.note("The samples have no CRS. Their coordinates are used as they are.")
+        if not impossible.any() and np.ptp(coordinates, axis=0).max() < 20:
+            request.warn("If they are longitude and latitude, set the CRS, or distances are wrong.")
+    if not crs.isGeographic():
+        return crs
+    if impossible.any():
+        (x, y), row = coordinates[impossible][0], records[impossible][0] + 1
+        raise InputError(
+            f"In '{table.name}', data row {row}: {x:.10g}, {y:.10g} is no longitude and latitude, "
+            f"yet the CRS is {reference_systems.describe(crs)}. Set the right CRS, or check "
+            "whether X and Y are swapped."
+        )
+    working = reference_systems.local_metric_crs(coordinates)
+    request.note(
+        f"The samples are in degrees, so the work is done in metres, in "
+        f"{reference_systems.describe(working)}."
+    )
+    return working

@@ -1,0 +1,138 @@
+"""Polygons with a number each, looked up at points and burnt into grids."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from osgeo import gdal, ogr
+from qgis.core import (
+    Qgis,
+    QgsCoordinateTransform,
+    QgsCsException,
+    QgsGeometry,
+    QgsPoint,
+    QgsRectangle,
+)
+
+from ..engine.arrays import Floats
+from ..engine.errors import InputError
+from ..engine.grid import Extent, Grid, Window
+from ..engine.grid_file import GridFile
+from ..engine.inputs.labels import label_codes
+from . import crs as reference_systems
+from .geotiff import geotransform
+from .locations import Frame
+from .request import Request
+from .table import Table
+
+
+def as_extent(rectangle: QgsRectangle) -> Extent:
+    return Extent(
+        rectangle.xMinimum(), rectangle.yMinimum(), rectangle.xMaximum(), rectangle.yMaximum()
+    )
+
+
+@contextmanager
+def memory_layer(code_type: int) -> Iterator[ogr.Layer]:
+    """An empty OGR layer with the one field "code"."""
+    driver = ogr.GetDriverByName("MEM") or ogr.GetDriverByName("Memory")  # renamed in GDAL 3.11
+    store = driver.CreateDataSource("")
+    layer = store.CreateLayer("polygons")
+    layer.CreateField(ogr.FieldDefn("code", code_type))
+    yield layer
+
+
+class Polygons:
+    """In the working CRS, and valid. Where they overlap, the later one counts, as QGIS draws them."""
+
+    def __init__(self, request: Request, table: Table, frame: Frame, field: str = "") -> None:
+        """Their numbers are the classes of `field`, or all 1."""
+        self._request, self.name = request, table.name
+        indices = [table.field_index(field)] if field else []
+        features = list(table.features(indices))
+        codes: Floats = np.ones(len(features))
+        for index in indices:
+            codes = label_codes(table.column(index, [f.attribute(index) for f in features]))
+        source = frame.of(table.crs)
+        moves = reference_systems.differ(source, frame.working)
+        transform = QgsCoordinateTransform(
+            source, frame.working, request.context.transformContext()
+        )
+        self._parts: list[tuple[QgsGeometry, float]] = []
+        repaired = 0
+        for feature, code in zip(features, codes.tolist()):
+            request.stop_if_cancelled()
+            geometry = feature.geometry()
+            if geometry.type() != Qgis.GeometryType.Polygon or geometry.isEmpty() or np.isnan(code):
+                continue
+            geometry.convertToStraightSegment()
+            try:
+                if moves:
+                    geometry.transform(transform)
+            except QgsCsException:
+                raise InputError(
+                    f"'{self.name}' can't be moved from its CRS "
+                    f"({reference_systems.describe(source)}) to the samples'. Is its CRS right?"
+                ) from None
+            if not geometry.isGeosValid():
+                geometry, repaired = geometry.makeValid(), repaired + 1
+                geometry.convertGeometryCollectionToSubclass(Qgis.GeometryType.Polygon)
+            if geometry.type() == Qgis.GeometryType.Polygon and not geometry.isEmpty():
+                self._parts.append((geometry, code))
+        if not self._parts:
+            named = f" with a value in '{field}'" if field else ""
+            raise InputError(f"'{self.name}' holds no polygons{named}.")
+        if repaired:
+            request.note(f"Invalid polygons of '{self.name}' were repaired: {repaired:,}.")
+        if left_out := len(features) - len(self._parts):
+            request.note(
+                f"Features of '{self.name}' with no area or name are left out: {left_out:,}."
+            )
+
+    @property
+    def extent(self) -> Extent:
+        boxes = np.array([as_extent(geometry.boundingBox()) for geometry, _ in self._parts])
+        return Extent.around(boxes.reshape(-1, 2))
+
+    def at(self, points: Floats) -> Floats:
+        """The number of the polygon under each point, or NaN."""
+        codes = np.full(len(points), np.nan)
+        by_x = np.argsort(points[:, 0])
+        x, y = points[by_x].T.copy()
+        for geometry, code in self._parts:
+            self._request.stop_if_cancelled()
+            box = as_extent(geometry.boundingBox())
+            near = np.arange(x.searchsorted(box.left), x.searchsorted(box.right, "right"))
+            engine = QgsGeometry.createGeometryEngine(geometry.constGet())
+            engine.prepareGeometry()
+            for i in near[(y[near] >= box.bottom) & (y[near] <= box.top)]:
+                if engine.intersects(QgsPoint(x[i], y[i])):
+                    codes[by_x[i]] = code
+        return codes
+
+    def burn(self, grid: Grid, target: GridFile, outside: float) -> int:
+        """Give each cell the number of the polygon under its centre. Return how many have one."""
+        with memory_layer(ogr.OFTReal) as layer:
+            for geometry, code in self._parts:
+                feature = ogr.Feature(layer.GetLayerDefn())
+                feature.SetGeometry(ogr.CreateGeometryFromWkb(bytes(geometry.asWkb())))
+                feature.SetField(0, code)
+                layer.CreateFeature(feature)
+            return sum(
+                self._burn_strip(layer, grid, strip, target, outside) for strip in grid.strips()
+            )
+
+    def _burn_strip(
+        self, layer: ogr.Layer, grid: Grid, strip: Window, target: GridFile, outside: float
+    ) -> int:
+        self._request.stop_if_cancelled()
+        rows, columns = grid.shape_of(strip)
+        canvas = gdal.GetDriverByName("MEM").Create("", columns, rows, 1, gdal.GDT_Float32)
+        canvas.SetGeoTransform(geotransform(grid.extent_of(strip), grid.cell_size))
+        canvas.GetRasterBand(1).Fill(np.nan)
+        gdal.RasterizeLayer(canvas, [1], layer, options=["ATTRIBUTE=code"])
+        codes = canvas.ReadAsArray()
+        target[strip] = np.where(np.isnan(codes), outside, codes)
+        return int(np.count_nonzero(~np.isnan(codes)))

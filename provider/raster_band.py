@@ -1,0 +1,163 @@
+"""One band of a covariate raster, read at points and warped onto the grid."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from osgeo import gdal
+from qgis.core import QgsRasterLayer
+
+from ..engine.arrays import Floats
+from ..engine.errors import InputError
+from ..engine.grid import Extent, Grid
+from ..engine.grid_file import GridFile
+from . import crs as reference_systems
+from .locations import Frame
+from .request import Request
+
+_UNTAGGED_NO_DATA = (-9999, -99999, -999999, -32767, -32768)
+_BLOCK_SIDE = 512
+# GDAL needs a CRS on both sides or on neither, and any one does where there is none.
+_STAND_IN_CRS = 'LOCAL_CS["none"]'
+
+
+def bands_of(request: Request, layer: QgsRasterLayer, frame: Frame, is_class: bool) -> list[Band]:
+    if not isinstance(layer, QgsRasterLayer) or layer.providerType() != "gdal":
+        raise InputError(f"'{layer.name()}' is no raster file. Export it as a GeoTIFF first.")
+    dataset = gdal.Open(layer.source())
+    if not layer.crs().isValid():
+        request.note(f"'{layer.name()}' has no CRS, and is taken to be in the samples'.")
+    elif not frame.source.isValid() and layer.crs().isGeographic():
+        raise InputError(f"'{layer.name()}' is in degrees and the samples have no CRS. Set theirs.")
+    numbers = [
+        number
+        for number in range(1, dataset.RasterCount + 1)
+        if dataset.GetRasterBand(number).GetColorInterpretation() != gdal.GCI_AlphaBand
+    ]
+    return [Band(request, layer, dataset, number, frame, is_class) for number in numbers]
+
+
+class Band:
+    """Bilinear for measurements and nearest for classes, alike at points and on the grid."""
+
+    def __init__(
+        self,
+        request: Request,
+        layer: QgsRasterLayer,
+        dataset: gdal.Dataset,
+        number: int,
+        frame: Frame,
+        is_class: bool,
+    ) -> None:
+        self._request, self._frame, self.is_class = request, frame, is_class
+        self.name = layer.name() + (f", band {number}" if dataset.RasterCount > 1 else "")
+        self._crs = frame.of(layer.crs())
+        band = dataset.GetRasterBand(number)
+        self._scale, self._offset = band.GetScale() or 1.0, band.GetOffset() or 0.0
+        self._source = dataset  # the view below reads from it
+        self._view = gdal.Translate(
+            "", dataset, format="VRT", bandList=[number], noData=self._no_data(layer, band, number)
+        )
+        self._to_map = np.array(dataset.GetGeoTransform()).reshape(2, 3)
+
+    @property
+    def extent(self) -> Extent:
+        """In its own CRS."""
+        width, height = self._view.RasterXSize, self._view.RasterYSize
+        corners = np.array([[1, 0, 0], [1, width, 0], [1, 0, height], [1, width, height]])
+        return Extent.around(corners @ self._to_map.T)
+
+    def template(self, near: Floats) -> Grid:
+        """A grid of this band's cells, as they are in the working CRS near a point."""
+        column, row = np.floor(self._pixels(near[None])[0])
+        corners = np.array([[1, column, row], [1, column + 1, row], [1, column, row + 1]])
+        origin, along, down = reference_systems.transform_points(
+            corners @ self._to_map.T, self._crs, self._frame.working
+        )
+        size = float(min(np.linalg.norm(along - origin), np.linalg.norm(down - origin)))
+        digits = 2 if reference_systems.differ(self._crs, self._frame.working) else 10
+        return Grid(float(origin[0]), float(origin[1]), float(f"{size:.{digits}g}"), 1, 1)
+
+    def at(self, points: Floats) -> Floats:
+        """NaN off the raster and on no-data. Beside no-data, the known cells share the weight."""
+        pixels = self._pixels(points)
+        size = np.array([self._view.RasterXSize, self._view.RasterYSize])
+        inside = np.flatnonzero(((pixels >= 0) & (pixels < size)).all(axis=1))
+        blocks = (pixels[inside] // _BLOCK_SIDE).astype(np.int64) @ [1, 2**31]
+        values = np.full(len(points), np.nan)
+        for block in np.unique(blocks):
+            self._request.stop_if_cancelled()
+            members = inside[blocks == block]
+            values[members] = self._interpolate(pixels[members], size)
+        return self._physical(values)
+
+    def warp(self, grid: Grid, target: GridFile) -> None:
+        has_both = self._crs.isValid() and self._frame.working.isValid()
+        source_crs, target_crs = (
+            reference_systems.wkt(crs) if has_both else _STAND_IN_CRS
+            for crs in (self._crs, self._frame.working)
+        )
+        for strip in grid.strips():
+            self._request.stop_if_cancelled()
+            rows, columns = grid.shape_of(strip)
+            warped = gdal.Warp(
+                "",
+                self._view,
+                format="MEM",
+                srcSRS=source_crs,
+                dstSRS=target_crs,
+                outputBounds=tuple(grid.extent_of(strip)),
+                width=columns,
+                height=rows,
+                outputType=gdal.GDT_Float64,
+                dstNodata=math.nan,
+                resampleAlg="near" if self.is_class else "bilinear",
+                # Averaging over coarse cells would give the model smoother values than it learnt.
+                warpOptions=["XSCALE=1", "YSCALE=1"],
+                overviewLevel="NONE",
+                errorThreshold=0.01,
+            )
+            target[strip] = self._physical(warped.ReadAsArray())
+
+    def _physical(self, stored: Floats) -> Floats:
+        values = stored * self._scale + self._offset
+        return np.where(np.abs(values) < 1e30, values, np.nan).astype(np.float32)
+
+    def _no_data(self, layer: QgsRasterLayer, band: gdal.Band, number: int) -> float | None:
+        """The file's no-data value, else the one set in QGIS, else one that it plainly uses."""
+        if band.GetMaskFlags() != gdal.GMF_ALL_VALID:
+            return None
+        for typed in layer.dataProvider().userNoDataValues(number):
+            if typed.min() == typed.max():
+                return float(typed.min())
+        least, most = band.ComputeRasterMinMax(False)
+        for extreme in (least, most):
+            if extreme in _UNTAGGED_NO_DATA or abs(extreme) >= 1e30:
+                self._request.note(f"In '{self.name}', {extreme:g} is taken as no data.")
+                return float(extreme)
+        return math.nan if band.DataType in (gdal.GDT_Float32, gdal.GDT_Float64) else None
+
+    def _pixels(self, points: Floats) -> Floats:
+        own = reference_systems.transform_points(points, self._frame.working, self._crs)
+        own = np.where(np.isfinite(own), own, np.nan)
+        return (own - self._to_map[:, 0]) @ np.linalg.inv(self._to_map[:, 1:]).T
+
+    def _interpolate(self, pixels: Floats, size: np.ndarray) -> Floats:
+        low = np.maximum(pixels.min(axis=0).astype(int) - 1, 0)
+        high = np.minimum(pixels.max(axis=0).astype(int) + 2, size)
+        band, window = self._view.GetRasterBand(1), [*low.tolist(), *(high - low).tolist()]
+        cells = np.where(band.GetMaskBand().ReadAsArray(*window), band.ReadAsArray(*window), np.nan)
+        cells = np.pad(cells.astype(float), 1, constant_values=np.nan)
+        x, y = (pixels - low + 1).T
+        nearest = cells[y.astype(int), x.astype(int)]
+        if self.is_class:
+            return nearest
+        total, weight = np.zeros((2, len(x)))
+        for column in (np.floor(x - 0.5), np.floor(x + 0.5)):
+            for row in (np.floor(y - 0.5), np.floor(y + 0.5)):
+                value = cells[row.astype(int), column.astype(int)]
+                share = (1 - abs(x - 0.5 - column)) * (1 - abs(y - 0.5 - row)) * np.isfinite(value)
+                total += share * np.where(np.isfinite(value), value, 0)
+                weight += share
+        return total / np.where(np.isfinite(nearest), weight, np.nan)

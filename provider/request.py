@@ -1,0 +1,90 @@
+"""What the user asked of one run of an algorithm, and the log that answers."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+from qgis.core import (
+    QgsDataSourceUri,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProperty,
+)
+from qgis.PyQt.QtCore import QVariant
+
+from .choices import choice_index, choice_keys
+
+
+def plain(value: Any) -> Any:
+    """NULL is a QVariant on Qt 5 and None on Qt 6."""
+    return None if isinstance(value, QVariant) and value.isNull() else value
+
+
+class Request:
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> None:
+        self.algorithm, self.parameters = algorithm, parameters
+        self.context, self.feedback = context, feedback
+        self.notes: list[str] = []
+
+    def note(self, text: str) -> None:
+        """Tell the log, and the report, what was chosen, changed or left out."""
+        self.notes.append(text)
+        self.feedback.pushInfo(text)
+
+    def warn(self, text: str) -> None:
+        self.notes.append(text)
+        self.feedback.pushWarning(text)
+
+    def stop_if_cancelled(self) -> None:
+        if self.feedback.isCanceled():
+            raise QgsProcessingException("Cancelled. Nothing was written.")
+
+    def raw(self, name: str) -> Any:
+        value = self.parameters.get(name)
+        if isinstance(value, QgsProperty):
+            value = value.value(self.context.expressionContext())[0]
+        return plain(value)
+
+    def is_given(self, name: str) -> bool:
+        value = self.raw(name)
+        return value is not None and not (isinstance(value, (str, list)) and not value)
+
+    def read(self, kind: str, name: str, *more: object) -> Any:
+        """QGIS's parameterAs<kind>."""
+        reader = getattr(self.algorithm, f"parameterAs{kind}")
+        return reader(self.parameters, name, self.context, *more)
+
+    def optional(self, kind: str, name: str) -> Any:
+        return self.read(kind, name) if self.is_given(name) else None
+
+    def choice(self, name: str) -> Any:
+        """The key of the chosen option."""
+        definition = self.algorithm.parameterDefinition(name)
+        return choice_keys(definition)[choice_index(definition, self.raw(name))]
+
+    def recorded_parameters(self) -> dict[str, str]:
+        """Every input as text, defaults included, for the outputs to keep."""
+        recorded = {}
+        for definition in self.algorithm.parameterDefinitions():
+            name = definition.name()
+            if definition.isDestination():
+                continue
+            if choice_keys(definition):
+                value = definition.options()[choice_index(definition, self.raw(name))]
+            elif self.is_given(name):
+                value = plain(definition.valueAsJsonObject(self.raw(name), self.context))
+            else:
+                value = plain(definition.defaultValue())
+            if not isinstance(value, str):
+                value = "" if value is None else json.dumps(value, ensure_ascii=False, default=str)
+            recorded[name] = QgsDataSourceUri.removePassword(value)
+        return recorded

@@ -1,0 +1,118 @@
+"""How results look when they load."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsColorRampShader,
+    QgsGradientColorRamp,
+    QgsGradientStop,
+    QgsMapLayer,
+    QgsPalettedRasterRenderer,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsRasterShader,
+    QgsRendererCategory,
+    QgsSingleBandPseudoColorRenderer,
+    QgsSymbol,
+)
+from qgis.PyQt.QtGui import QColor
+
+from ..engine.arrays import Floats
+
+# Spelled out, as a user can delete or change the ramps in QGIS's own library.
+_VIRIDIS = "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde725"
+_MAGMA = "#000004 #1d1147 #51127c #832681 #b73779 #e75263 #fc8961 #fec488 #fcfdbf"
+_BLUE_TO_RED = "#2166ac #67a9cf #d1e5f0 #f7f7f7 #fddbc7 #ef8a62 #b2182b"
+_YELLOW_TO_RED = "#ffffcc #fed976 #fd8d3c #e31a1c #800026"
+
+
+@dataclass(frozen=True)
+class Ramp:
+    colours: str
+    low: float
+    high: float
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        colours = [QColor(name) for name in self.colours.split()]
+        places = np.linspace(0, 1, len(colours)).tolist()
+        stops = [QgsGradientStop(*stop) for stop in zip(places[1:-1], colours[1:-1])]
+        high = self.high if self.high > self.low else self.low + (abs(self.low) or 1.0)
+        gradient = QgsGradientColorRamp(colours[0], colours[-1], False, stops)
+        function = QgsColorRampShader(self.low, high, gradient)
+        levels = [self.low + place * (high - self.low) for place in places]
+        function.setColorRampItemList(
+            [QgsColorRampShader.ColorRampItem(v, c, f"{v:.4g}") for v, c in zip(levels, colours)]
+        )
+        shader = QgsRasterShader(self.low, high)
+        shader.setRasterShaderFunction(function)
+        renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
+        renderer.setClassificationMin(self.low)
+        renderer.setClassificationMax(high)
+        layer.setRenderer(renderer)
+
+
+class InsideOrOutside:
+    """Veils what is outside, and leaves the map below to show through elsewhere."""
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        classes = [
+            QgsPalettedRasterRenderer.Class(0, QColor(110, 110, 110, 190), "Outside"),
+            QgsPalettedRasterRenderer.Class(1, QColor(255, 255, 255, 0), "Inside"),
+        ]
+        layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))
+
+
+@dataclass(frozen=True)
+class Categories:
+    field: str
+    values: tuple[object, ...]
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        if not layer.isSpatial():
+            return
+        categories = []
+        for index, value in enumerate(self.values):
+            symbol = QgsSymbol.defaultSymbol(layer.geometryType())
+            symbol.setColor(QColor.fromHsv(index * 137 % 360, 170, 225))
+            categories.append(QgsRendererCategory(value, symbol, str(value)))
+        layer.setRenderer(QgsCategorizedSymbolRenderer(self.field, categories))
+
+
+def raster_style(kind: str, values: Floats) -> Ramp | InsideOrOutside:
+    """`values` are a sample of the map. A few extreme cells don't decide its stretch."""
+    known = values[~np.isnan(values)]
+    low, high = np.percentile(known, [2, 98]).tolist() if len(known) else (0.0, 1.0)
+    reach = max(-low, high) or 1.0
+    styles: dict[str, Ramp | InsideOrOutside] = {
+        "grade": Ramp(_VIRIDIS, low, high),
+        "error": Ramp(_MAGMA, low, high),
+        "residual": Ramp(_BLUE_TO_RED, -reach, reach),
+        "probability": Ramp(_YELLOW_TO_RED, 0.0, 1.0),
+        "inside": InsideOrOutside(),
+    }
+    return styles[kind]
+
+
+class Styler(QgsProcessingLayerPostProcessorInterface):
+    """Processing ignores a .qml beside a result, so the style is applied once it has loaded."""
+
+    # QGIS holds only the C++ half. Without this, Python would collect the other.
+    _waiting: list[Styler] = []
+
+    def __init__(self, style: Ramp | InsideOrOutside | Categories) -> None:
+        super().__init__()
+        self._style = style
+        self._waiting.append(self)
+
+    def postProcessLayer(
+        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
+        self._style.apply(layer)
+        layer.triggerRepaint()
+        if self in self._waiting:
+            self._waiting.remove(self)

@@ -1,0 +1,107 @@
+"""Writes vector outputs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from qgis.core import (
+    Qgis,
+    QgsFeature,
+    QgsFeatureSink,
+    QgsField,
+    QgsFields,
+    QgsLayerMetadata,
+    QgsProcessingUtils,
+    QgsVectorFileWriter,
+)
+
+from ..engine.errors import InputError
+from ..engine.inputs.spreadsheet_safety import as_inert_text
+from .crs import Crs
+from .outputs import Outputs
+from .request import Request
+
+
+class VectorOutput:
+    def __init__(self, request: Request, outputs: Outputs) -> None:
+        self._request, self._outputs = request, outputs
+
+    def to_sink(
+        self,
+        name: str,
+        fields: QgsFields,
+        wkb_type: Qgis.WkbType,
+        crs: Crs,
+        features: Iterable[QgsFeature],
+    ) -> str:
+        """Write the output parameter `name`, and return what it is called now."""
+        destination = self._outputs.destinations[name]
+        if not destination.startswith(("memory:", "ogr:", "postgres")):
+            self.to_file(Path(destination), fields, wkb_type, crs, features)
+            return destination
+        features = list(features)  # opening a sink deletes the earlier table
+        sink, identifier = self._request.read("Sink", name, fields, wkb_type, crs)
+        _add(sink, features, name)
+        sink.flushBuffer()
+        del sink
+        self._outputs.destinations[name] = identifier
+        if layer := QgsProcessingUtils.mapLayerFromString(identifier, self._request.context, False):
+            layer.setMetadata(self._metadata())
+        return str(identifier)
+
+    def to_file(
+        self,
+        destination: Path,
+        fields: QgsFields,
+        wkb_type: Qgis.WkbType,
+        crs: Crs,
+        features: Iterable[QgsFeature],
+        about: str = "",
+    ) -> None:
+        options = QgsVectorFileWriter.SaveVectorOptions()
+        options.driverName = QgsVectorFileWriter.driverForExtension(destination.suffix) or "GPKG"
+        options.fileEncoding = "UTF-8"
+        options.layerOptions = QgsVectorFileWriter.defaultLayerOptions(options.driverName)
+        options.saveMetadata, options.layerMetadata = True, self._metadata(about)
+        if options.driverName == "CSV":
+            fields, features = _inert_fields(fields), map(_inert_feature, features)
+        if options.driverName == "GPKG" and fields.lookupField("fid") >= 0:
+            options.layerOptions = ["FID=orefield_fid"]  # the user's own may repeat, or be text
+        path = self._outputs.staged(destination)
+        context = self._request.context.transformContext()
+        writer = QgsVectorFileWriter.create(str(path), fields, wkb_type, crs, context, options)
+        try:
+            if writer.hasError():
+                raise InputError(f"{destination} can't be written: {writer.errorMessage()}")
+            _add(writer, features, str(destination))
+        finally:
+            del writer  # this closes the file
+        if not path.exists():  # the writer added a suffix of its own
+            path.with_name(f"{path.name}.gpkg").replace(path)
+
+    def _metadata(self, about: str = "") -> QgsLayerMetadata:
+        metadata = QgsLayerMetadata()
+        metadata.setAbstract(about)
+        metadata.setHistory([f"{key}={text}" for key, text in self._outputs.provenance().items()])
+        return metadata
+
+
+def _add(sink: QgsFeatureSink, features: Iterable[QgsFeature], name: str) -> None:
+    for feature in features:
+        if not sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert):
+            raise InputError(f"{name} can't be written: {sink.lastError()}")
+
+
+def _inert_fields(fields: QgsFields) -> QgsFields:
+    inert = QgsFields()
+    for field in map(QgsField, fields):
+        field.setName(as_inert_text(field.name()))
+        inert.append(field)
+    return inert
+
+
+def _inert_feature(feature: QgsFeature) -> QgsFeature:
+    cells = feature.attributes()
+    feature.setAttributes([as_inert_text(c) if isinstance(c, str) else c for c in cells])
+    return feature
