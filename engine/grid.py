@@ -145,7 +145,7 @@ def plan_grid(
     if not longest:
         raise InputError("Too few samples: they all lie at one place.")
     spacing = max(math.sqrt(bounds.width * bounds.height / len(samples)), longest / len(samples))
-    area = extent or bounds.grown(spacing / 2)
+    area = extent or _with_margin(bounds, spacing / 2, template)
     if not area.meets(bounds.grown(longest)):
         raise InputError(
             f"The area to map ({area}) lies far from the samples ({bounds}). Are both in the "
@@ -160,6 +160,15 @@ def plan_grid(
     left += cell_size * math.floor((area.left - left) / cell_size + 1e-6)
     top += cell_size * math.ceil((area.top - top) / cell_size - 1e-6)
     return Grid.covering(area._replace(left=left, top=top), cell_size)
+
+
+def _with_margin(bounds: Extent, margin: float, template: Grid | None) -> Extent:
+    """The margin stops at the template's edge, or a frame without covariates would show."""
+    grown = bounds.grown(margin)
+    if template is None:
+        return grown
+    sides = zip(template.extent, bounds, grown)
+    return Extent(*(min(max(edge, min(near, far)), max(near, far)) for edge, near, far in sides))
 
 
 def _default_cell_size(area: Extent, spacing: float, template: Grid | None) -> float:

@@ -95,6 +95,9 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
                 # For this thread only: other plugins may count on GDAL not raising.
                 for module in (gdal, ogr, osr):
                     stack.enter_context(module.ExceptionMgr())
+                # QGIS has shown GDAL's warnings about the inputs once already.
+                gdal.PushErrorHandler("CPLQuietErrorHandler")
+                stack.callback(gdal.PopErrorHandler)
                 job = stack.enter_context(Job(self.JOB, request))
                 outputs = stack.enter_context(Outputs(request, job))
                 results = self.perform(request, job, outputs)

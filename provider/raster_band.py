@@ -60,13 +60,13 @@ class Band:
             "", dataset, format="VRT", bandList=[number], noData=self._no_data(layer, band, number)
         )
         self._to_map = np.array(dataset.GetGeoTransform()).reshape(2, 3)
+        width, height = dataset.RasterXSize, dataset.RasterYSize
+        self._corners = np.array([[1, 0, 0], [1, width, 0], [1, 0, height], [1, width, height]])
 
     @property
     def extent(self) -> Extent:
         """In its own CRS."""
-        width, height = self._view.RasterXSize, self._view.RasterYSize
-        corners = np.array([[1, 0, 0], [1, width, 0], [1, 0, height], [1, width, height]])
-        return Extent.around(corners @ self._to_map.T)
+        return Extent.around(self._corners @ self._to_map.T)
 
     def template(self, near: Floats) -> Grid:
         """A grid of this band's cells, as they are in the working CRS near a point."""
@@ -77,7 +77,12 @@ class Band:
         )
         size = float(min(np.linalg.norm(along - origin), np.linalg.norm(down - origin)))
         digits = 2 if reference_systems.differ(self._crs, self._frame.working) else 10
-        return Grid(float(origin[0]), float(origin[1]), float(f"{size:.{digits}g}"), 1, 1)
+        size = float(f"{size:.{digits}g}")
+        steps = self._corners[:, 1:] - [column, row]
+        cover = Extent.around(origin + steps @ [along - origin, down - origin])
+        return Grid(
+            cover.left, cover.top, size, round(cover.width / size), round(cover.height / size)
+        )
 
     def at(self, points: Floats) -> Floats:
         """NaN off the raster and on no-data. Beside no-data, the known cells share the weight."""

@@ -23,6 +23,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ..engine.arrays import Floats
+from ..engine.stretch import robust_range
 
 # Spelled out, as a user can delete or change the ramps in QGIS's own library.
 _VIRIDIS = "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde725"
@@ -84,9 +85,8 @@ class Categories:
 
 
 def raster_style(kind: str, values: Floats) -> Ramp | InsideOrOutside:
-    """`values` are a sample of the map. A few extreme cells don't decide its stretch."""
-    known = values[~np.isnan(values)]
-    low, high = np.percentile(known, [2, 98]).tolist() if len(known) else (0.0, 1.0)
+    """`values` are a sample of the map."""
+    low, high = robust_range(values)
     reach = max(-low, high) or 1.0
     styles: dict[str, Ramp | InsideOrOutside] = {
         "grade": Ramp(_VIRIDIS, low, high),

@@ -16,6 +16,7 @@ from ..geostats.transforms import normal_scores
 from ..geostats.variogram_fit import VariogramFit, fit_variogram
 from ..learners.forest import Forest
 from ..model_names import AUTOMATIC, MODELS
+from .log_linear import LogLinear
 from .points import Encoding, Points
 
 
@@ -51,6 +52,8 @@ class FittedModel:
     trend_share: float = 0.0
     mean_share: float = 0.0
     kriging: FittedKriging | None = None
+    log_linear: LogLinear | None = None
+    log_linear_share: float = 0.0
     variogram_fit: VariogramFit | None = None
     blend_weights: dict[str, float] = field(default_factory=dict)
 
@@ -59,6 +62,8 @@ class FittedModel:
         estimate = self.trend_share * trend + self.mean_share * self.mean
         if self.kriging:
             estimate += self.kriging.predict(points.coordinates, with_variance=False).estimate
+        if self.log_linear:
+            estimate += self.log_linear_share * self.log_linear.predict(points)
         return Prediction(np.maximum(estimate, self.floor), trend)
 
 
@@ -93,24 +98,26 @@ def fit_model(name: str, samples: Points, values: Floats, seed: int) -> FittedMo
 
 
 def _blend(samples: Points, values: Floats, trend: Trend) -> FittedModel:
-    """The mix of the mean, the forest, kriging and their hybrid that best predicts left-out samples.
+    """The mix of five models that best predicts each sample from the others.
 
-    Kriging and the hybrid share one variogram. Mixing them is then kriging with the forest as an
-    external drift whose slope can't leave 0 to 1, and the map needs only one pass of kriging.
+    They share one variogram. Mixing kriging and the forest's hybrid is then kriging with the
+    forest as an external drift whose slope can't leave 0 to 1, and needs one pass over the map.
     """
     places, forest = samples.coordinates, trend.cross_fitted
     # Estimates depend on the variogram's shape alone, which ranks give more surely than assays.
     variogram_fit = fit_variogram(places, normal_scores(values))
     model = Kriging(variogram_fit.variogram)
+    log_linear = LogLinear(model, samples, values)
     members = {
         "Mean": (values.sum() - values) / (len(values) - 1),
         MODELS["RF"]: forest,
         MODELS["OK"]: model.fit(places, values).leave_one_out().estimate,
         MODELS["RF-OK"]: forest + model.fit(places, values - forest).leave_one_out().estimate,
+        "Log-linear trend + ordinary kriging": log_linear.cross_fitted,
     }
     predictions = np.column_stack(list(members.values()))
     weights = _convex_weights((predictions - values[:, None]) / values.std())
-    of_mean, of_forest, of_kriging, of_hybrid = weights.tolist()
+    of_mean, of_forest, of_kriging, of_hybrid, of_log_linear = weights.tolist()
     floor = lowest_estimate(values)
     return FittedModel(
         np.maximum(predictions @ weights, floor),
@@ -120,6 +127,8 @@ def _blend(samples: Points, values: Floats, trend: Trend) -> FittedModel:
         trend_share=of_forest + of_hybrid,
         mean_share=of_mean,
         kriging=model.fit(places, of_kriging * values + of_hybrid * (values - forest)),
+        log_linear=log_linear if of_log_linear else None,
+        log_linear_share=of_log_linear,
         variogram_fit=variogram_fit,
         blend_weights=dict(zip(members, weights.tolist(), strict=True)),
     )

@@ -55,9 +55,13 @@ class Encoding:
             )
 
     def features(self, points: Points) -> Floats:
-        """Location along six directions, standardised covariates, and a column for each class."""
-        along = np.array([np.sin(_DIRECTIONS), np.cos(_DIRECTIONS)]).T
-        rows = [along @ self._location(points).T]
+        """Location along six directions, then `covariate_features`."""
+        along = self._location(points) @ np.array([np.sin(_DIRECTIONS), np.cos(_DIRECTIONS)])
+        return np.concatenate([along.T, self.covariate_features(points).T], dtype=np.float32).T
+
+    def covariate_features(self, points: Points) -> Floats:
+        """Standardised covariates, and a column for each class."""
+        rows = [np.empty((0, len(points)))]
         for index, column in enumerate(points.values.T):
             if self._is_class[index]:
                 rows.append(column == self._classes[index][:, None])

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from ..arrays import Floats
 from ..grid import Grid
 from ..mapping.evidence import Evidence
+from ..stretch import robust_range
 from .figures import BLUE, INK, PAGE_INCHES, embedded, short
 from .page import number
 
@@ -65,9 +66,8 @@ def _draw(axes: Axes, grid: Grid, values: Floats, **style: Any) -> Any:
 
 
 def _stretch(values: Floats) -> dict[str, float]:
-    known = values[~np.isnan(values)]
-    low, high = np.percentile(known, [2, 98]) if len(known) else (0.0, 1.0)
-    return {"vmin": float(low), "vmax": float(high)}
+    low, high = robust_range(values)
+    return {"vmin": low, "vmax": high}
 
 
 def _height(grid: Grid, width: float, most: float) -> float:

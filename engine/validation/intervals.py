@@ -1,7 +1,8 @@
 """Bounds and probabilities for a new sample, calibrated on cross-validated errors.
 
 Errors grow with the grade and with the distance from samples, so they are divided by a scale that
-is fitted to both. What remains is kept as it was found, skew included.
+is fitted to both. What remains is kept as it was found, skew included, and apart for low, middling
+and high predictions: a low one can only be too low, and a high one has the longer tails.
 """
 
 from __future__ import annotations
@@ -14,7 +15,11 @@ from scipy.optimize import lsq_linear
 from ..arrays import Flags, Floats
 
 COVERAGE = 0.9
-_QUANTILES = np.linspace(0, 1, 201)
+_RANKS = np.linspace(0, 1, 201)
+_KNOTS = (0.1, 0.5, 0.9)
+# Each knot borrows this many errors from the whole survey, which steadies a small one.
+_BORROWED_ERRORS = 60
+_REFITS = 5
 # In samples' worth of evidence that errors are the same size everywhere.
 _SHRINKAGE = 3.0
 
@@ -37,44 +42,63 @@ class HeldOut(NamedTuple):
 class ErrorModel:
     def __init__(self, held_out: HeldOut, floor: float = -np.inf) -> None:
         self._floor = floor
-        self._levels = np.quantile(held_out.predicted, _QUANTILES)
-        self._near, self._far = np.median(held_out.distance), held_out.distance.max()
-        errors = held_out.observed - held_out.predicted
-        terms = self._terms(held_out.predicted, held_out.distance)
+        observed, predicted, distance = held_out
+        self._levels = np.quantile(predicted, _RANKS)
+        self._near, self._far = np.median(distance), distance.max()
+        terms = self._terms(predicted, distance)
         self._centre = terms.mean(axis=0)
-        # The offset stops a few near-perfect predictions from steering the fit.
-        log_sizes = np.log(np.abs(errors) + (0.25 * np.abs(errors).mean() or 1.0))
-        spread = np.where(np.ptp(terms, axis=0) > 0, terms.std(axis=0), 1.0)
-        count = terms.shape[1]
-        slopes = lsq_linear(
-            np.vstack([(terms - self._centre) / spread, np.sqrt(_SHRINKAGE) * np.eye(count)]),
-            np.concatenate([log_sizes - log_sizes.mean(), np.zeros(count)]),
-            bounds=([-np.inf] * (count - 1) + [0], np.inf),  # farther is never surer
-            method="bvls",
-        ).x
-        self._slopes = slopes / spread
-        self._scaled = np.sort(errors / self._scale(held_out.predicted, held_out.distance))
-        self._shares = np.arange(1, len(errors) + 1) / (len(errors) + 1)
+        self._slopes = _log_scale_slopes(terms - self._centre, np.abs(observed - predicted))
+        scaled = (observed - predicted) / self._scale(predicted, distance)
+        order = np.argsort(scaled)
+        self._scaled = scaled[order]
+        # The share of errors below each scaled error, among predictions near each knot.
+        self._shares = []
+        for nearness in self._nearness_to_knots(predicted[order]):
+            weights = nearness + _BORROWED_ERRORS / len(scaled)
+            self._shares.append(weights.cumsum() / (weights.sum() + 1))
 
     def bounds(self, predicted: Floats, distance: Floats) -> tuple[Floats, Floats]:
-        tail = (1 - COVERAGE) / 2
-        below, above = np.interp([tail, 1 - tail], self._shares, self._scaled)
+        tails = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
+        at_knots = np.array([np.interp(tails, shares, self._scaled) for shares in self._shares])
+        below, above = at_knots.T @ self._nearness_to_knots(predicted)
         scale = self._scale(predicted, distance)
-        lower = np.maximum(predicted + min(below, 0) * scale, self._floor)
-        return lower, predicted + max(above, 0) * scale
+        lower = np.maximum(predicted + np.minimum(below, 0) * scale, self._floor)
+        return lower, predicted + np.maximum(above, 0) * scale
 
     def exceedance(self, predicted: Floats, distance: Floats, threshold: float) -> Floats:
         """The probability that a new sample would be above `threshold`."""
         if threshold < self._floor:
             return np.ones(len(predicted))
         needed = (threshold - predicted) / self._scale(predicted, distance)
-        return 1 - np.interp(needed, self._scaled, self._shares, left=0, right=1)
+        at_knots = [np.interp(needed, self._scaled, s, left=0, right=1) for s in self._shares]
+        return np.clip(1 - np.sum(at_knots * self._nearness_to_knots(predicted), axis=0), 0, 1)
 
     def _scale(self, predicted: Floats, distance: Floats) -> Floats:
         return np.exp((self._terms(predicted, distance) - self._centre) @ self._slopes)
 
     def _terms(self, predicted: Floats, distance: Floats) -> Floats:
         """Beyond what was tested, the scale stays at its last tested value."""
-        rank = np.interp(predicted, self._levels, _QUANTILES)
+        rank = np.interp(predicted, self._levels, _RANKS)
         level = np.clip(predicted, self._levels[0], self._levels[-2])
         return np.column_stack([rank, level, np.log(np.minimum(distance, self._far) + self._near)])
+
+    def _nearness_to_knots(self, predicted: Floats) -> Floats:
+        """A row per knot. Each prediction's column adds up to 1."""
+        rank = np.interp(predicted, self._levels, _RANKS)
+        return np.array([np.interp(rank, _KNOTS, peak) for peak in np.eye(len(_KNOTS))])
+
+
+def _log_scale_slopes(terms: Floats, sizes: Floats) -> Floats:
+    """How the logarithm of an error's size rises with each centred term. The last is distance."""
+    count = terms.shape[1]
+    spread = np.where(np.ptp(terms, axis=0) > 0, terms.std(axis=0), 1.0)
+    design = np.vstack([terms / spread, np.sqrt(_SHRINKAGE) * np.eye(count)])
+    farther_is_never_surer = ([-np.inf] * (count - 1) + [0], np.inf)
+    slopes = np.zeros(count)
+    for _ in range(_REFITS):
+        # An offset stops near-perfect predictions from steering the fit. It follows the scale.
+        scale = np.exp(terms @ slopes)
+        logs = np.log(sizes + scale * (0.5 * np.mean(sizes / scale) or 1.0))
+        target = np.append(logs - logs.mean(), np.zeros(count))
+        slopes = lsq_linear(design, target, farther_is_never_surer, "bvls").x / spread
+    return slopes
