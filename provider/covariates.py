@@ -47,6 +47,9 @@ class Covariates:
     def __len__(self) -> int:
         return len(self._sources)
 
+    def at_samples(self) -> list[tuple[Covariate, Floats]]:
+        return [(named[0], values) for named, values in zip(self._sources, self._at_samples)]
+
     def template(self) -> Grid | None:
         """The grid of the finest raster."""
         templates = [
@@ -57,13 +60,13 @@ class Covariates:
 
     def on_grid(self, grid: Grid, job: Job) -> list[CovariateLayer]:
         layers = []
-        for (covariate, source), at_samples in zip(self._sources, self._at_samples):
+        for (_, source), known in zip(self._sources, self.at_samples()):
             values = job.grid_file(grid)
             if isinstance(source, Band):
                 source.warp(grid, values)
             else:
                 source.burn(grid, values, outside=np.nan)
-            layers.append(CovariateLayer(covariate, at_samples, values))
+            layers.append(CovariateLayer(*known, values))
         return layers
 
     def _sample(self, source: Band | Polygons) -> Floats:

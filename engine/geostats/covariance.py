@@ -16,7 +16,7 @@ from ..compiled import compiled, inlined
 from .variogram import SHAPES, Structure, Variogram
 
 _SPHERICAL, _EXPONENTIAL, _GAUSSIAN, _NUGGET = range(len(SHAPES) + 1)
-_TAYLOR_TERMS = tuple(1 / math.factorial(power) for power in range(15, 0, -1))
+_TAYLOR_TERMS = tuple(1 / math.factorial(power) for power in range(8, -1, -1))
 # Without a nugget, a Gaussian structure makes the kriging system numerically singular.
 _GAUSSIAN_NUGGET_FLOOR = 1e-7
 # Points nearer than this share of the samples' extent differ by rounding alone.
@@ -41,7 +41,7 @@ def point_covariance(variogram: Variogram, from_search_space: Floats, extent: fl
     terms = [_term(part, part.sill, from_search_space) for part in variogram.structures]
     gaussian_sill = sum(part.sill for part in variogram.structures if part.shape == "gaussian")
     nugget = max(variogram.nugget, _GAUSSIAN_NUGGET_FLOOR * gaussian_sill)
-    terms.append([_NUGGET, nugget, *(from_search_space / (_SAME_POINT * extent)).ravel()])
+    terms.append([_NUGGET, nugget, *(np.eye(3) / (_SAME_POINT * extent)).ravel()])
     table = np.array(terms, dtype=float)
     return Covariance(table, np.zeros((3, 1)), float(table[:, 1].sum()))
 
@@ -144,7 +144,8 @@ def fill_covariances(
                     )
             else:
                 for i in range(count):
-                    out[i] += sill * (_squared_lag(first, second, third, points, i, x, y, z) < 1.0)
+                    dx, dy, dz = points[0, i] - x, points[1, i] - y, points[2, i] - z
+                    out[i] += sill * ((dx * dx + dy * dy + dz * dz) * first[0] ** 2 < 1.0)
 
 
 _Row = tuple[float, float, float]
@@ -163,11 +164,11 @@ def _squared_lag(
 
 @inlined
 def _decay(x: float) -> float:
-    """exp(-x) to 1e-15 in plain arithmetic, which vectorises where a call to exp doesn't."""
+    """exp(-x) to 1e-14 in plain arithmetic, which vectorises where a call to exp doesn't."""
     step = min(x, 40.0) * (-1 / 64)
-    less_one = 0.0
+    root = 0.0
     for coefficient in _TAYLOR_TERMS:
-        less_one = (less_one + coefficient) * step
+        root = root * step + coefficient
     for _ in range(6):
-        less_one *= 2.0 + less_one
-    return 1.0 + less_one
+        root *= root
+    return root

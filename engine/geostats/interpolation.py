@@ -42,7 +42,7 @@ class FittedInterpolation:
             model.variogram
             or fit_variogram(places, scores, linear_drift=model.linear_drift).variogram
         )
-        self.kriging = Kriging(self.variogram, model.neighbours, model.linear_drift).fit(
+        self.kriging = Kriging(self.variogram, model.neighbours, model.linear_drift).fit_distinct(
             places, scores
         )
         self.variance_factor = 1.0

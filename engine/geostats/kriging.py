@@ -17,7 +17,7 @@ from .drift import drift_terms, least_squares_drift
 from .global_solver import GlobalSolver
 from .nearest_solver import NearestSolver
 from .patch_solver import PatchSolver
-from .sites import average_by_site
+from .sites import Sites, average_by_site
 from .system import Kriged, Solver, System, Targets
 from .variogram import Variogram
 
@@ -53,21 +53,25 @@ class Kriging:
         self, coordinates: Floats, values: Floats, external_drift: Floats | None = None
     ) -> FittedKriging:
         """Samples at one place are averaged. `external_drift` has a column per drift variable."""
-        return FittedKriging(self, coordinates, values, external_drift)
+        sites, site_values = average_by_site(coordinates, values)
+        external = None if external_drift is None else sites.average(external_drift)
+        return FittedKriging(self, sites, site_values, external)
+
+    def fit_distinct(self, places: Floats, values: Floats) -> FittedKriging:
+        """`fit` without the search for repeats, for samples that are averaged already."""
+        return FittedKriging(self, Sites(np.arange(len(places)), places), values, None)
 
 
 class FittedKriging:
     def __init__(
-        self, model: Kriging, coordinates: Floats, values: Floats, external_drift: Floats | None
+        self, model: Kriging, sites: Sites, site_values: Floats, external: Floats | None
     ) -> None:
-        self.model = model
-        self.sites, site_values = average_by_site(coordinates, values)
+        self.model, self.sites = model, sites
         self.sites.require(limits.MIN_KRIGING_SAMPLES, "kriging")
         places = self.sites.coordinates
         self._centre = places.mean(axis=0)
         self._to_search_space = model.variogram.to_search_space()
 
-        external = None if external_drift is None else self.sites.average(external_drift)
         terms = drift_terms(places, model.linear_drift, external)
         self._drift = least_squares_drift(terms, site_values)
         self._site_trend = self._drift.at(terms)

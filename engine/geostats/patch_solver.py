@@ -5,6 +5,8 @@ boxes, smaller where samples are dense. Each box kriges from the samples round i
 its neighbours across an overlap. The result is continuous everywhere, and exact at the samples.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -25,9 +27,10 @@ class PatchSolver:
     def __init__(self, system: System) -> None:
         self._system = system
         self._low, self._high = system.axes.min(axis=1), system.axes.max(axis=1)
-        self._centres, self._reaches, self._members = _cut_into_patches(
-            system.axes, self._low, self._high
-        )
+
+    @cached_property
+    def _patches(self) -> tuple[Floats, Floats, Integers]:
+        return _cut_into_patches(self._system.axes, self._low, self._high)
 
     def solve(self, targets: Targets) -> Kriged:
         return self._blend(targets.axes, targets)
@@ -40,16 +43,11 @@ class PatchSolver:
         placed = np.clip(axes, self._low[:, None], self._high[:, None])
         order = np.argsort(placed[0], kind="stable")
         placed = np.ascontiguousarray(placed[:, order])
-        near = (self._centres + self._reaches > placed.min(axis=1)) & (
-            self._centres - self._reaches < placed.max(axis=1)
-        )
+        centres, reaches, samples = self._patches
+        near = (centres + reaches > placed.min(axis=1)) & (centres - reaches < placed.max(axis=1))
         estimate, variance, total = np.zeros((3, len(order)))
         for patch in np.flatnonzero(near.all(axis=1)):
-            centre, reach, members = (
-                self._centres[patch],
-                self._reaches[patch],
-                self._members[patch],
-            )
+            centre, reach, members = (centres[patch], reaches[patch], samples[patch])
             start, end = np.searchsorted(placed[0], [centre[0] - reach[0], centre[0] + reach[0]])
             places, weights = _fade(placed, start, end, centre, reach)
             if not len(places):

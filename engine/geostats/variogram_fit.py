@@ -93,7 +93,7 @@ def fit_variogram(
             flat = Variogram(float(values.var(ddof=1)) or variogram.nugget)
             left_out = (values.mean() - values[judged]) * len(values) / (len(values) - 1)
             return Trial(name, flat, left_out, source)
-        kriged = Kriging(variogram).fit(places, values).leave_some_out(judged)
+        kriged = Kriging(variogram).fit_distinct(places, values).leave_some_out(judged)
         errors = kriged.estimate - values[judged]
         if source is not raw:
             variogram = variogram.scaled(float(np.mean(errors**2) / kriged.variance.mean()))
@@ -147,4 +147,7 @@ def _is_better(rival: Trial, holder: Trial, t_statistic: float) -> bool:
     # The test is on absolute errors, as squared ones are all but decided by the top few assays.
     gains = np.abs(holder.errors) - np.abs(rival.errors)
     chance = t_statistic * gains.std() / math.sqrt(len(gains))
-    return gains.mean() > max(chance, _LEAST_GAIN * holder.mae) and rival.rmse < holder.rmse
+    # Large errors must not grow either, though a freak assay has no veto.
+    cap = np.quantile(holder.errors**2, 0.99)
+    rival_squares, holder_squares = (np.minimum(t.errors**2, cap).sum() for t in (rival, holder))
+    return gains.mean() > max(chance, _LEAST_GAIN * holder.mae) and rival_squares < holder_squares

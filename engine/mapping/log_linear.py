@@ -27,7 +27,7 @@ class LogLinear:
         self._score_range = scores.min(), scores.max()
         self._ridge = Ridge(features, scores) if features.shape[1] else None
         trend = self._ridge.cross_fitted() if self._ridge else np.zeros(len(values))
-        self._kriging = kriging.fit(samples.coordinates, scores - trend)
+        self._kriging = kriging.fit_distinct(samples.coordinates, scores - trend)
         left_out = np.clip(trend + self._kriging.leave_one_out().estimate, *self._score_range)
         # What comes back from logarithms is a median. This makes it a mean.
         self._to_mean = (

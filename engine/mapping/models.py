@@ -10,6 +10,7 @@ from scipy.optimize import nnls
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..geostats.declustering import declustering_weights
 from ..geostats.interpolation import lowest_estimate
 from ..geostats.kriging import FittedKriging, Kriging
 from ..geostats.transforms import normal_scores
@@ -84,7 +85,7 @@ def fit_model(name: str, samples: Points, values: Floats, seed: int) -> FittedMo
         residuals, linear_drift = values - cross_fitted, parts[-1] == "UK"
         variogram_fit = fit_variogram(samples.coordinates, residuals, linear_drift=linear_drift)
         model = Kriging(variogram_fit.variogram, linear_drift=linear_drift)
-        kriging = model.fit(samples.coordinates, residuals)
+        kriging = model.fit_distinct(samples.coordinates, residuals)
         cross_fitted = cross_fitted + kriging.leave_one_out().estimate
     return FittedModel(
         np.maximum(cross_fitted, floor),
@@ -111,12 +112,15 @@ def _blend(samples: Points, values: Floats, trend: Trend) -> FittedModel:
     members = {
         "Mean": (values.sum() - values) / (len(values) - 1),
         MODELS["RF"]: forest,
-        MODELS["OK"]: model.fit(places, values).leave_one_out().estimate,
-        MODELS["RF-OK"]: forest + model.fit(places, values - forest).leave_one_out().estimate,
+        MODELS["OK"]: model.fit_distinct(places, values).leave_one_out().estimate,
+        MODELS["RF-OK"]: forest
+        + model.fit_distinct(places, values - forest).leave_one_out().estimate,
         "Log-linear trend + ordinary kriging": log_linear.cross_fitted,
     }
     predictions = np.column_stack(list(members.values()))
-    weights = _convex_weights((predictions - values[:, None]) / values.std())
+    # The map is judged by area, so a crowd of follow-up samples counts for its area alone.
+    emphasis = np.sqrt(declustering_weights(places)) / values.std()
+    weights = _convex_weights((predictions - values[:, None]) * emphasis[:, None])
     of_mean, of_forest, of_kriging, of_hybrid, of_log_linear = weights.tolist()
     floor = lowest_estimate(values)
     return FittedModel(
@@ -126,7 +130,7 @@ def _blend(samples: Points, values: Floats, trend: Trend) -> FittedModel:
         trend,
         trend_share=of_forest + of_hybrid,
         mean_share=of_mean,
-        kriging=model.fit(places, of_kriging * values + of_hybrid * (values - forest)),
+        kriging=model.fit_distinct(places, of_kriging * values + of_hybrid * (values - forest)),
         log_linear=log_linear if of_log_linear else None,
         log_linear_share=of_log_linear,
         variogram_fit=variogram_fit,
@@ -137,6 +141,6 @@ def _blend(samples: Points, values: Floats, trend: Trend) -> FittedModel:
 def _convex_weights(errors: Floats) -> Floats:
     """The weights, none negative and adding up to 1, under which the mixed errors are least."""
     # Only the length of the answer depends on the extra row, so scaling it gives the exact optimum.
-    system = np.vstack([errors / np.sqrt(len(errors)), np.ones(errors.shape[1])])
+    system = np.vstack([errors, np.ones(errors.shape[1])])
     weights = nnls(system, np.append(np.zeros(len(errors)), 1.0))[0]
     return weights / weights.sum()

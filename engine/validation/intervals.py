@@ -79,7 +79,10 @@ class ErrorModel:
     def _terms(self, predicted: Floats, distance: Floats) -> Floats:
         """Beyond what was tested, the scale stays at its last tested value."""
         rank = np.interp(predicted, self._levels, _RANKS)
-        level = np.clip(predicted, self._levels[0], self._levels[-2])
+        low, high = self._levels[[1, -2]]
+        level = np.clip(predicted, low, high)
+        if low >= 0:  # errors in concentrations tend to be a share of the value
+            level = np.log(level + (0.01 * high or 1.0))
         return np.column_stack([rank, level, np.log(np.minimum(distance, self._far) + self._near)])
 
     def _nearness_to_knots(self, predicted: Floats) -> Floats:
