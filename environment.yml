@@ -21,6 +21,7 @@ dependencies:
   - pykrige
   - scikit-gstat
   - openpyxl
+  - psutil
   # Checks
   - pytest
   - hypothesis
