@@ -37,7 +37,9 @@ def _kriging(shape: str, samples: int, neighbours: int, side: int) -> None:
     model = Kriging(parse_variogram(f"0.05 nugget + 0.4 {shape}(3000)"), neighbours)
 
     def pykrige() -> Floats:
-        peer = OrdinaryKriging(*places.T, values, shape, dict(psill=0.4, range=3000, nugget=0.05))
+        peer = OrdinaryKriging(
+            *places.T, values, shape, {"psill": 0.4, "range": 3000, "nugget": 0.05}
+        )
         local = {"backend": "C", "n_closest_points": neighbours} if neighbours else {}
         return np.array(peer.execute("grid", axis, axis, **local)).reshape(2, -1)
 

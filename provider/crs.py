@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 from osgeo import osr
-from qgis.core import Qgis, QgsCoordinateReferenceSystem, QgsUnitTypes
+from qgis.core import Qgis, QgsUnitTypes
+from qgis.core import QgsCoordinateReferenceSystem as Crs
 
 from ..engine.arrays import Floats
-
-Crs = QgsCoordinateReferenceSystem
 
 _WIDEST_UTM_DEGREES = 12
 
@@ -35,7 +34,7 @@ def differ(first: Crs, second: Crs) -> bool:
 
 
 def local_metric_crs(degrees: Floats) -> Crs:
-    """The UTM zone of these longitudes and latitudes or, if they span too many, an azimuthal CRS."""
+    """The points' UTM zone or, if they span too many zones, an azimuthal CRS."""
     east = np.radians(degrees[:, 0])
     # A circular mean, for surveys across the 180th meridian.
     longitude = float(np.degrees(np.arctan2(np.sin(east).mean(), np.cos(east).mean())))

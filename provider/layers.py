@@ -13,7 +13,7 @@ from qgis.core import (
 )
 
 from ..engine.errors import InputError
-from .request import Request
+from .request import Request, plain
 
 
 def vector_layer(request: Request, name: str) -> QgsVectorLayer | None:
@@ -37,18 +37,27 @@ def raster_layers(request: Request, name: str) -> list[QgsMapLayer]:
     return layers
 
 
-def source_parts(layer: QgsMapLayer) -> dict[str, object]:
+def _source_parts(layer: QgsMapLayer) -> dict[str, object]:
     return dict(QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source()))
 
 
 def source_file(layer: QgsMapLayer) -> Path | None:
-    path = source_parts(layer).get("path")
+    path = _source_parts(layer).get("path")
     return Path(str(path)) if path and Path(str(path)).is_file() else None
 
 
-def input_files(request: Request) -> dict[Path, str]:
-    """The parameter that each input file belongs to."""
-    files = {}
+def table_name(layer: QgsVectorLayer) -> str:
+    """Which of its file's tables or sheets the layer shows."""
+    parts = _source_parts(layer)
+    if parts.get("layerName"):
+        return str(parts["layerName"])
+    tables = QgsProviderRegistry.instance().querySublayers(str(parts.get("path")))
+    return str(tables[int(str(plain(parts.get("layerId")) or 0))].name()) if tables else ""
+
+
+def input_files(request: Request) -> list[tuple[str, Path, QgsMapLayer]]:
+    """The parameter, file and layer of each input that is read from a file."""
+    files = []
     for definition in request.algorithm.parameterDefinitions():
         name = definition.name()
         if definition.type() == "source":
@@ -57,5 +66,5 @@ def input_files(request: Request) -> dict[Path, str]:
             layers = raster_layers(request, name) if definition.type() == "multilayer" else []
         for layer in layers:
             if layer is not None and (path := source_file(layer)):
-                files[path] = name
+                files.append((name, path.resolve(), layer))
     return files

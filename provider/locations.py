@@ -8,7 +8,7 @@ import numpy as np
 from qgis.core import Qgis, QgsGeometry, QgsWkbTypes
 
 from ..engine import limits
-from ..engine.arrays import Floats, Integers
+from ..engine.arrays import Flags, Floats, Integers
 from ..engine.errors import InputError
 from ..engine.grid import Extent
 from ..engine.inputs.assays import MISSING_CODES
@@ -114,9 +114,9 @@ def _vertices(geometry: QgsGeometry) -> list[tuple[float, float]]:
     return [(point.x(), point.y()) for point in points]
 
 
-def _are_placed(coordinates: Floats) -> np.ndarray:
+def _are_placed(coordinates: Floats) -> Flags:
     """A code such as 0, 0 or -9999 means "not surveyed", unless samples really lie round it."""
-    finite = np.isfinite(coordinates).all(axis=1)
+    finite = np.isfinite(coordinates[:, 0] + coordinates[:, 1])
     coded = np.isin(coordinates, MISSING_CODES).any(axis=1) | (coordinates == 0).all(axis=1)
     if not (finite & ~coded).any():
         return finite

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from qgis.core import QgsRasterLayer
+from osgeo import gdal
+from qgis.core import QgsDataSourceUri, QgsRasterLayer
 
 from ..engine.errors import InputError
 from ..engine.grid import Grid
@@ -17,7 +19,7 @@ from . import about
 from .crs import Crs, length_unit
 from .geotiff import write_geotiff
 from .job import Job
-from .layers import input_files
+from .layers import input_files, table_name
 from .request import Request
 from .staging import Staging
 from .styles import Categories, InsideOrOutside, Ramp, Styler, raster_style
@@ -134,10 +136,11 @@ class Outputs:
         sidecar = Path(destination).with_suffix(".qml")
         # A style that is there already may be the user's own, or belong to another layer.
         if not sidecar.exists() or _OWN_STYLE.encode() in sidecar.read_bytes():
-            layer = QgsRasterLayer(str(path), "", "gdal", QgsRasterLayer.LayerOptions(False))
-            style.apply(layer)
-            layer.setCustomProperty(_OWN_STYLE, True)
-            layer.saveNamedStyle(str(self.staged(sidecar)))
+            with gdal.config_option("GDAL_PAM_ENABLED", "NO"):  # or QGIS leaves an .aux.xml
+                layer = QgsRasterLayer(str(path), "", "gdal", QgsRasterLayer.LayerOptions(False))
+                style.apply(layer)
+                layer.setCustomProperty(_OWN_STYLE, True)
+                layer.saveNamedStyle(str(self.staged(sidecar)))
 
     def on_loading(
         self, destination: str, title: str, style: Ramp | InsideOrOutside | Categories
@@ -155,16 +158,29 @@ class Outputs:
         return dict(self.destinations)
 
     def _refuse_clashes(self) -> None:
-        taken = {path.resolve(): name for path, name in input_files(self._request).items()}
+        inputs = input_files(self._request)
+        taken = {path: name for name, path, _ in inputs}
         for name, destination in self.destinations.items():
-            if destination.startswith(("memory:", "ogr:", "postgres")):
+            if destination.startswith("ogr:"):  # a table, which may join others in a GeoPackage
+                table = QgsDataSourceUri(destination[len("ogr:") :])
+                path = Path(table.database()).resolve()
+                replaced = [table_name(layer).lower() for _, file, layer in inputs if file == path]
+                if table.table().lower() not in replaced:
+                    continue
+            elif is_file(destination):
+                path = Path(destination).resolve()
+            else:
                 continue
-            path = Path(destination.split("|")[0]).resolve()
             if path in taken:
                 raise InputError(
                     f"{name} would overwrite {taken[path]}: both are {path}. Choose another name."
                 )
             taken[path] = name
+
+
+def is_file(destination: str) -> bool:
+    """The others, such as memory: and postgres:, start with a provider, not a drive letter."""
+    return not re.match(r"\w{2,}:", destination)
 
 
 def _require_space(folders: list[Path], size: int) -> None:

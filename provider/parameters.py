@@ -5,7 +5,6 @@ from __future__ import annotations
 from qgis.core import (
     Qgis,
     QgsProcessingParameterCrs,
-    QgsProcessingParameterDefinition,
     QgsProcessingParameterExtent,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
@@ -14,12 +13,11 @@ from qgis.core import (
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
 )
+from qgis.core import QgsProcessingParameterDefinition as Definition
 
 from ..engine import limits
 from ..engine.inputs.assays import NEGATIVE_RULES
 from .choices import choice
-
-Definition = QgsProcessingParameterDefinition
 
 
 def explained(definition: Definition, tip: str) -> Definition:

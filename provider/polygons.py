@@ -45,7 +45,7 @@ def memory_layer(code_type: int) -> Iterator[ogr.Layer]:
 
 
 class Polygons:
-    """In the working CRS, and valid. Where they overlap, the later one counts, as QGIS draws them."""
+    """Valid, and in the working CRS. Of two that overlap the later counts, as in QGIS."""
 
     def __init__(self, request: Request, table: Table, frame: Frame, field: str = "") -> None:
         """Their numbers are the classes of `field`, or all 1."""

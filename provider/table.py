@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
+from urllib.parse import quote
 
+from osgeo import ogr
 from qgis.core import (
     Qgis,
     QgsFeature,
     QgsFeatureRequest,
     QgsField,
     QgsFields,
+    QgsProcessingFeatureSource,
     QgsProviderRegistry,
     QgsVectorLayer,
 )
@@ -21,11 +26,12 @@ from ..engine.errors import InputError
 from ..engine.inputs import delimited
 from ..engine.inputs.column import Column
 from ..engine.inputs.names import find_field, folded
-from .layers import source_file, source_parts, vector_layer
+from .layers import source_file, table_name, vector_layer
 from .request import Request, plain
 
 _SPREADSHEETS = ("XLSX", "XLS", "ODS")
 _UNNAMED = re.compile(r"field_?\d+", re.IGNORECASE)
+_NUMBER_LIKE = re.compile(r"[-+<>\s]*\d[\d\s.,eE+-]*")
 _ROWS_SEARCHED_FOR_A_HEADER = 30
 _ROWS_BETWEEN_CANCEL_CHECKS = 5000
 _UNDECODABLE = "\ufffd"
@@ -49,12 +55,18 @@ class Table:
         self.wkb_type = self._source.wkbType()
         self.fields: QgsFields = self._source.fields()
         self._header_id: int | None = None
+        self._repeats: list[str] = []
         if layer is not None and (path := source_file(layer)):
             self.name = path.name if layer.name() in (path.stem, "") else layer.name()
-            if layer.storageType() in _SPREADSHEETS:
-                self._check_sheet(layer)
-            elif layer.storageType() == "CSV" or layer.providerType() == "delimitedtext":
-                self._check_text_file(layer)
+            is_sheet = layer.storageType() in _SPREADSHEETS
+            is_text = layer.storageType() == "CSV" or layer.providerType() == "delimitedtext"
+            if is_sheet:
+                self._note_sheet(layer)
+            if is_text:
+                self._check_text_file(layer, path)
+            if is_sheet or is_text:
+                self._find_repeated_names(layer, path)
+                self._recover_header(layer)
 
     @property
     def has_geometry(self) -> bool:
@@ -64,14 +76,18 @@ class Table:
         return max(int(self._source.featureCount()), 0)
 
     def field_index(self, wanted: str) -> int:
-        names = self.fields.names()
+        names, shown = self.fields.names(), self._source.fields().names()
+        if self._header_id is not None and wanted in shown:  # as the dialog lists it
+            return int(shown.index(wanted))
         try:
-            return find_field(self.name, names, wanted)
+            return find_field(self.name, names + self._repeats, wanted)
         except InputError:
-            for feature in islice(self.features(), _ROWS_SEARCHED_FOR_A_HEADER):
-                if folded(wanted) in (folded(str(cell)) for cell in feature.attributes()):
-                    title = " ".join(name for name in names if not _UNNAMED.fullmatch(name))
-                    raise delimited.title_refusal(self.name, title) from None
+            rows = list(
+                filter(None, map(_texts, islice(self.features(), _ROWS_SEARCHED_FOR_A_HEADER)))
+            )
+            if any(folded(wanted) == folded(cell) for row in rows for cell in row):
+                title = [name for name in names if not _UNNAMED.fullmatch(name)] or rows[0]
+                raise delimited.title_refusal(self.name, " ".join(title)) from None
             for name in names:
                 if _UNDECODABLE in name and name[0] == wanted[:1]:
                     problem = f"In '{self.name}', the field name '{name}' {_ENCODING_REMEDY}"
@@ -99,41 +115,69 @@ class Table:
                 raise column.refusal(row, _ENCODING_REMEDY)
         return column
 
-    def _check_sheet(self, layer: QgsVectorLayer) -> None:
-        parts = source_parts(layer)
-        sheets = QgsProviderRegistry.instance().querySublayers(str(parts["path"]))
+    def _note_sheet(self, layer: QgsVectorLayer) -> None:
+        sheets = QgsProviderRegistry.instance().querySublayers(str(source_file(layer)))
         if len(sheets) > 1:
-            sheet = parts.get("layerName") or sheets[int(str(parts.get("layerId") or 0))].name()
-            self._request.note(f"'{self.name}' has {len(sheets)} sheets. Reading '{sheet}'.")
-        if not all(_UNNAMED.fullmatch(name) for name in self.fields.names()):
-            return
-        # OGR takes the header for data when the row below it is all text too.
-        for header in islice(layer.getFeatures(), 1):
-            fields, self._header_id = QgsFields(), header.id()
-            for field, cell in zip(self.fields, header.attributes()):
-                renamed = QgsField(field)
-                renamed.setName(str(plain(cell) or field.name()))
-                if not fields.append(renamed):
-                    raise InputError(f"'{self.name}' has two fields called '{cell}'. Rename one.")
-            self.fields = fields
+            self._request.note(
+                f"'{self.name}' has {len(sheets)} sheets. Reading '{table_name(layer)}'."
+            )
 
-    def _check_text_file(self, layer: QgsVectorLayer) -> None:
+    def _check_text_file(self, layer: QgsVectorLayer, path: Path) -> None:
         options = QUrlQuery(QUrl(layer.source()) if layer.providerType() != "ogr" else QUrl())
         is_wide = options.queryItemValue("encoding").upper().startswith("UTF-16")
-        path = source_file(layer)
-        assert path
-        records = delimited.count_records(
+        layout = delimited.check_text_table(
             path,
             layer.dataProvider().fields().count(),
             int(options.queryItemValue("skipLines") or 0),
             "utf-16" if is_wide else "utf-8-sig",
         )
-        if records and not layer.subsetString() and layer.featureCount() < records:
+        if layout is None:
+            return
+        if not self.fields.count():  # OGR finds no fields below an empty first line
+            delimiter = quote(layout.delimiter.replace("\t", "\\t"))
+            query = f"delimiter={delimiter}&skipLines={layout.header_line - 1}&detectTypes=no"
+            url = QUrl.fromLocalFile(str(path.absolute())).toEncoded().data().decode()
+            layer = self._reopened = QgsVectorLayer(
+                f"{url}?{query}&geomType=none", "", "delimitedtext"
+            )
+            self._source = QgsProcessingFeatureSource(layer, self._request.context)
+            self.fields = layer.fields()
+        if not layer.subsetString() and layer.featureCount() < layout.records:
             raise InputError(
-                f"'{path.name}' holds {records:,} rows, and QGIS reads only "
+                f"'{path.name}' holds {layout.records:,} rows, and QGIS reads only "
                 f'{layer.featureCount():,}. Look for stray quotes ("), or for coordinates that '
                 "don't match the layer's decimal separator."
             )
+
+    def _recover_header(self, layer: QgsVectorLayer) -> None:
+        """OGR takes the header for data if it follows an empty row, or looks like the next row."""
+        if not all(_UNNAMED.fullmatch(name) for name in self.fields.names()):
+            return
+        rows = list(islice((f for f in layer.getFeatures() if _texts(f)), 2))
+        if len(rows) < 2 or _count_numbers(rows[0]) >= _count_numbers(rows[1]):
+            return
+        self._header_id, fields = rows[0].id(), QgsFields()
+        for field, cell in zip(map(QgsField, self.fields), rows[0].attributes()):
+            field.setName(str(plain(cell) or field.name()))
+            if not fields.append(field):
+                raise InputError(f"'{self.name}' has 2 fields called '{cell}'. Rename one.")
+        self.fields = fields
+
+    def _find_repeated_names(self, layer: QgsVectorLayer, path: Path) -> None:
+        """QGIS calls a second Cu "Cu_1", and then may read the first as empty."""
+        names = self.fields.names()
+        if layer.providerType() == "ogr" and any(f"{name}_1" in names for name in names):
+            dataset = ogr.Open(str(path))
+            stored = [field.name for field in dataset.GetLayer(table_name(layer)).schema]
+            self._repeats = list((Counter(stored) - Counter(set(stored))).elements())
+
+
+def _texts(feature: QgsFeature) -> list[str]:
+    return [str(cell) for cell in map(plain, feature.attributes()) if cell not in (None, "")]
+
+
+def _count_numbers(feature: QgsFeature) -> int:
+    return sum(bool(_NUMBER_LIKE.fullmatch(text)) for text in _texts(feature))
 
 
 def _simple(cell: object) -> object:

@@ -13,13 +13,14 @@ from qgis.core import (
     QgsFields,
     QgsLayerMetadata,
     QgsProcessingUtils,
+    QgsProviderRegistry,
     QgsVectorFileWriter,
 )
 
 from ..engine.errors import InputError
 from ..engine.inputs.spreadsheet_safety import as_inert_text
 from .crs import Crs
-from .outputs import Outputs
+from .outputs import Outputs, is_file
 from .request import Request
 
 
@@ -37,7 +38,7 @@ class VectorOutput:
     ) -> str:
         """Write the output parameter `name`, and return what it is called now."""
         destination = self._outputs.destinations[name]
-        if not destination.startswith(("memory:", "ogr:", "postgres")):
+        if is_file(destination):
             self.to_file(Path(destination), fields, wkb_type, crs, features)
             return destination
         features = list(features)  # opening a sink deletes the earlier table
@@ -61,9 +62,8 @@ class VectorOutput:
     ) -> None:
         options = QgsVectorFileWriter.SaveVectorOptions()
         options.driverName = QgsVectorFileWriter.driverForExtension(destination.suffix) or "GPKG"
-        options.fileEncoding = "UTF-8"
+        options.fileEncoding, options.layerName = "UTF-8", destination.stem
         options.layerOptions = QgsVectorFileWriter.defaultLayerOptions(options.driverName)
-        options.saveMetadata, options.layerMetadata = True, self._metadata(about)
         if options.driverName == "CSV":
             fields, features = _inert_fields(fields), map(_inert_feature, features)
         if options.driverName == "GPKG" and fields.lookupField("fid") >= 0:
@@ -77,8 +77,11 @@ class VectorOutput:
             _add(writer, features, str(destination))
         finally:
             del writer  # this closes the file
-        if not path.exists():  # the writer added a suffix of its own
-            path.with_name(f"{path.name}.gpkg").replace(path)
+        # The writer adds a suffix of its own to a name that has none it knows.
+        written = path if path.exists() else path.with_name(f"{path.name}.gpkg")
+        source = f"{written}|layername={destination.stem}"
+        QgsProviderRegistry.instance().saveLayerMetadata("ogr", source, self._metadata(about))
+        written.replace(path)
 
     def _metadata(self, about: str = "") -> QgsLayerMetadata:
         metadata = QgsLayerMetadata()

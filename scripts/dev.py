@@ -147,22 +147,21 @@ def test(pytest_arguments: list[str]) -> int:
         ["ruff", "check", "--no-cache", "."],
         ["ruff", "format", "--no-cache", "--check", "."],
         ["mypy", *packages, "--package=orefield.scripts"],
-        ["lint-imports", "--no-cache"],
+        ["lint-imports", "--no-cache", "--no-logo"],
         ["pytest", *pytest_arguments],
         folder=CHECKOUT,
     )
 
 
-def build_zip() -> int:
-    target = CHECKOUT / "dist" / "orefield.zip"
-    target.parent.mkdir(exist_ok=True)
+def build_zip(folder: Path) -> Path:
+    target = folder / "orefield.zip"
+    folder.mkdir(exist_ok=True)
     with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in SHIPPED:
             for path in [CHECKOUT / name, *sorted((CHECKOUT / name).rglob("*"))]:
                 if path.is_file() and "__pycache__" not in path.parts:
                     archive.write(path, Path("orefield") / path.relative_to(CHECKOUT))
-    print(target)
-    return 0
+    return target
 
 
 def main(command: str = "", *rest: str) -> int:
@@ -174,7 +173,8 @@ def main(command: str = "", *rest: str) -> int:
     if command == "run" and rest:
         return run(list(rest))
     if command == "zip":
-        return build_zip()
+        print(build_zip(CHECKOUT / "dist"))
+        return 0
     if command == "bench":
         return run(["python", "-m", "orefield.benchmarks", *rest])
     print(__doc__, file=sys.stderr)

@@ -25,7 +25,7 @@ class Drift:
 
 def drift_terms(coordinates: Floats, linear: bool, external: Floats | None = None) -> Floats:
     """A row per point: the constant, the coordinates if `linear`, and the external variables."""
-    columns = [np.ones(len(coordinates))]
+    columns: list[Floats] = [np.ones(len(coordinates))]
     if linear:
         columns.append(coordinates)
     if external is not None:

@@ -47,7 +47,7 @@ def solve_target(
 ) -> tuple[float, float]:
     """A target's estimate and the variance that the drift adds. It overwrites `projected`, Wᵀc."""
     terms = factor.shape[0]
-    estimate, added_variance = projected[terms], 0.0
+    estimate, added_variance = float(projected[terms]), 0.0
     for term in range(terms):
         gap = drift[target, term] - projected[term]
         for earlier in range(term):

@@ -6,62 +6,77 @@ import csv
 from collections import Counter
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import InputError
 
 _DELIMITERS = ",;\t|"
+_LINES_LOOKED_AHEAD = 30
 _QUOTE_REMEDY = 'Remove or close the stray quote ("). Ditto and inch marks count as quotes.'
 
 
-def count_records(
-    path: Path, field_count: int, skipped_lines: int = 0, encoding: str = "utf-8-sig"
-) -> int | None:
-    """The rows below the header that hold anything. It refuses a file that isn't sound.
+class Layout(NamedTuple):
+    delimiter: str
+    header_line: int  # from 1
+    records: int  # rows below the header that hold anything
 
-    The delimiter is the one that gives the `field_count` that QGIS found. None means that the
-    file is delimited in some other way.
+
+def check_text_table(
+    path: Path, field_count: int, skipped_lines: int = 0, encoding: str = "utf-8-sig"
+) -> Layout | None:
+    """Refuse a file that isn't sound. None means that it is delimited in some other way.
+
+    The delimiter is the one that comes nearest to the `field_count` that QGIS found, if any.
     """
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         lines = list(islice(file, skipped_lines, None))
-    header = next((line for line in lines if line.strip()), "")
+    header, *below = list(islice(filter(_content, lines), _LINES_LOOKED_AHEAD)) or [""]
     if "\0" in header:
         raise InputError(
             f"'{path.name}' is saved as UTF-16 (Unicode text). Save it as CSV UTF-8, or add it "
             "as a delimited text layer with its encoding set to UTF-16."
         )
-    widths = {mark: len(next(csv.reader([header], delimiter=mark), [])) for mark in _DELIMITERS}
-    delimiter = min(widths, key=lambda mark: abs(widths[mark] - field_count))
-    if widths[delimiter] == 1 and field_count > 1:
+    widths = {mark: _width(header, mark) for mark in _DELIMITERS if mark in header}
+    if not widths:
+        is_spaced = all(len(line.split()) == len(header.split()) > 1 for line in below)
+        if not is_spaced and any(mark in line for line in below for mark in _DELIMITERS):
+            raise title_refusal(path.name, header)
         return None
-    rows = _rows(path.name, lines, delimiter, skipped_lines)
-    if not rows:
-        return 0
-    (_, names), *records = rows
-    usual = Counter(len(cells) for _, cells in records).most_common(1)
-    usual_width = usual[0][0] if usual else 0
+    delimiter = min(widths, key=lambda mark: abs(widths[mark] - (field_count or len(header))))
+    (header_line, names), *records = _rows(path.name, lines, delimiter, skipped_lines) or [(1, [])]
     if sum(map(bool, names)) == 1 and records:
         raise title_refusal(path.name, header)
+    usual_widths = [width for width, _ in Counter(len(c) for _, c in records).most_common(1)]
     for line, cells in records:
-        if len(cells) > len(names) and (any(cells[len(names) :]) or len(cells) != usual_width):
+        if len(cells) > len(names) and (any(cells[len(names) :]) or len(cells) not in usual_widths):
             raise InputError(
                 f"In '{path.name}', line {line} has {len(cells)} cells and the header has "
-                f"{len(names)}: '{lines[line - skipped_lines - 1].strip()[:80]}'. Put quotes "
-                f"round any cell that holds the separator, such as a decimal comma. If "
-                f"'{header.strip()[:60]}' is a title above the header, delete it."
+                f"{len(names)}: '{_content(lines[line - skipped_lines - 1])}'. Put quotes round "
+                f"any cell that holds the separator, such as a decimal comma. If "
+                f"'{_content(header)}' is a title above the header, delete it."
             )
-    return len(records)
+    return Layout(delimiter, header_line, len(records))
 
 
 def title_refusal(table: str, title: str) -> InputError:
     return InputError(
-        f"'{table}' starts with '{title.strip(_DELIMITERS + chr(10) + chr(13))[:80]}', which looks "
-        "like a title above the header row. Delete the rows above the column names, or skip them "
-        "when adding the layer."
+        f"'{table}' starts with '{_content(title)}', which looks like a title above the header "
+        "row. Delete the rows above the column names, or skip them when adding the layer."
     )
 
 
+def _content(line: str) -> str:
+    return line.strip(f"{_DELIMITERS} \r\n")[:80]
+
+
+def _width(line: str, delimiter: str) -> int:
+    return len(next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter)))
+
+
 def _rows(name: str, lines: list[str], delimiter: str, skipped: int) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=delimiter, strict=True)
+    # Strict csv forbids a space after a closing quote, which is harmless at the end of a line.
+    trimmed = (line.rstrip(" \r\n") + "\n" for line in lines)
+    reader = csv.reader(trimmed, delimiter=delimiter, strict=True)
     rows, line = [], skipped + 1
     try:
         for cells in reader:

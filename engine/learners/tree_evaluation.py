@@ -15,6 +15,7 @@ from ..compiled import compiled
 from ..parallel import parallel_map
 
 _ROWS_PER_TASK = 8192
+_ARRAYS = ("children_left", "children_right", "feature", "threshold", "missing_go_to_left", "value")
 
 
 class Trees(NamedTuple):
@@ -31,10 +32,9 @@ class Trees(NamedTuple):
     @classmethod
     def of(cls, estimators: Sequence[Any]) -> Trees:
         trees = [estimator.tree_ for estimator in estimators]
-        names = "children_left children_right feature threshold missing_go_to_left value".split()
         return cls(
             np.cumsum([0] + [tree.node_count for tree in trees[:-1]]),
-            *(np.concatenate([getattr(tree, name).ravel() for tree in trees]) for name in names),
+            *(np.concatenate([getattr(tree, name).ravel() for tree in trees]) for name in _ARRAYS),
         )
 
     def mean(self, features: Floats, hidden: Flags | None = None) -> Floats:
@@ -92,7 +92,7 @@ def _sum_trees(
                 rows[other, low] = rows[other, high - one] = member
                 low += goes_left
                 high -= one - goes_left
-            split, side = np.int64(low), other
+            split, side = int(np.int64(low)), other
             if start < split < end:
                 waiting[depth, 0], waiting[depth, 1] = roots[tree] + right[node], split
                 waiting[depth, 2], waiting[depth, 3] = end, side

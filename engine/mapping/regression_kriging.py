@@ -10,16 +10,13 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from .. import limits
-from ..arrays import Flags, Floats, Integers
+from ..arrays import Flags, Floats
 from ..geostats.sites import average_by_site, require_variation
 from ..model_names import AUTOMATIC
-from ..parallel import parallel_map
 from ..progress import SILENT, Progress
 from ..validation.applicability import Applicability
 from ..validation.folds import spatial_folds
 from ..validation.intervals import ErrorModel, HeldOut
-from ..validation.knndm import held_out_distances
-from ..validation.scores import Scores
 from .cross_validation import CrossValidation, cross_validate
 from .models import fit_model
 from .points import Encoding, Points

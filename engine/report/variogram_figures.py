@@ -24,10 +24,9 @@ def draw_omnidirectional(axes: Axes, fit: VariogramFit, unit: str) -> None:
 @embedded
 def overview(fit: VariogramFit, unit: str) -> Figure:
     figure = Figure((PAGE_INCHES, 3.9))
-    left, right = figure.subfigures(1, 2, width_ratios=[1.15, 1])
-    draw_omnidirectional(left.add_subplot(title="All directions"), fit, unit)
+    draw_omnidirectional(figure.add_subplot(1, 2, 1, title="All directions"), fit, unit)
 
-    axes = right.add_subplot(projection="polar", title="Variogram map")
+    axes = figure.add_subplot(1, 2, 2, projection="polar", title="Variogram map")
     axes.set(theta_zero_location="N", theta_direction=-1, yticks=[])
     experimental = fit.experimental
     angles = experimental.azimuths[0] + SECTOR_DEGREES * (np.arange(2 * SECTORS + 1) - 0.5)
@@ -37,7 +36,7 @@ def overview(fit: VariogramFit, unit: str) -> Figure:
         np.radians(angles), experimental.edges, values, vmin=0, vmax=np.nanpercentile(values, 95)
     )
     axes.set_xticks(np.radians([0, 90, 180, 270]), ["N", "E", "S", "W"])
-    right.colorbar(mesh, ax=axes, shrink=0.8, extend="max", label="Semivariance")
+    figure.colorbar(mesh, ax=axes, shrink=0.8, extend="max", label="Semivariance")
     return figure
 
 

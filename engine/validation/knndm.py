@@ -33,7 +33,7 @@ def knndm_folds(
     nearest_picked = KDTree(places[picked]).query(places)[1]
     centred = places - places.mean(axis=0)
     along_survey = centred @ np.linalg.eigh(centred.T @ centred)[1][:, -1]
-    candidates = [random]
+    candidates: list[Integers] = [random]
     for count in np.unique(np.geomspace(folds, len(picked), _CLUSTER_COUNTS).round()):
         clusters = fcluster(hierarchy, count, "maxclust")[nearest_picked] - 1
         dealt = _deal_along(clusters, along_survey, folds)

@@ -76,7 +76,7 @@ def test_bounds_and_probabilities_hold_for_new_samples(fitted, cells, rng):
 
 def test_the_maps_agree_with_each_other(fitted, cells):
     maps = fitted.maps(cells[0])
-    assert (0 <= maps["lower"]).all() and (maps["lower"] <= maps["estimate"]).all()
+    assert (maps["lower"] >= 0).all() and (maps["lower"] <= maps["estimate"]).all()
     assert (maps["estimate"] <= maps["upper"]).all()
     assert_allclose(maps["trend"] + maps["residual"], maps["estimate"])
     one = cells[0].subset([100])

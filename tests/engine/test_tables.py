@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 
 from orefield.engine.errors import InputError
 from orefield.engine.inputs.column import Column
-from orefield.engine.inputs.delimited import count_records
+from orefield.engine.inputs.delimited import check_text_table
 from orefield.engine.inputs.labels import label_codes
 from orefield.engine.inputs.names import find_coordinates, find_field
 from orefield.engine.inputs.spreadsheet_safety import as_inert_text
@@ -63,7 +63,7 @@ def test_labels_ignore_case_spaces_and_type_but_not_accents():
 )
 def test_sound_files_pass(tmp_path, text):
     (tmp_path / "a.csv").write_bytes(text.encode())
-    assert count_records(tmp_path / "a.csv", 3) == 2
+    assert check_text_table(tmp_path / "a.csv", 3).records == 2
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_sound_files_pass(tmp_path, text):
 def test_what_would_be_misread_is_refused(tmp_path, text, cause):
     (tmp_path / "a.csv").write_text(text)
     with pytest.raises(InputError, match=cause):
-        count_records(tmp_path / "a.csv", 3)
+        check_text_table(tmp_path / "a.csv", 3)
 
 
 def test_formulas_are_disarmed_and_numbers_are_not():

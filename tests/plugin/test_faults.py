@@ -1,0 +1,173 @@
+"""Whatever goes wrong, no partial output or scratch folder is left, and earlier outputs survive."""
+
+import shutil
+import subprocess
+import sys
+import venv
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import psutil
+import pytest
+from numpy.testing import assert_array_equal
+from qgis.core import (
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingUtils,
+    QgsVectorLayer,
+)
+
+from orefield.engine.errors import InputError
+from orefield.provider import worker_pool
+from orefield.provider.staging import Staging
+from orefield.tests.plugin.support import SQUARE, command_line, krige, read_raster, run
+
+
+def workers(parent=None):
+    children = psutil.Process(parent).children()
+    alive = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
+    return [child for child in alive if "orefield.engine.worker" in child.cmdline()]
+
+
+class WhileKriging(QgsProcessingFeedback):
+    """Does something once the engine has started on the cells."""
+
+    def __init__(self, action):
+        super().__init__()
+        self.action = action
+
+    def setProgressText(self, text):
+        if text == "Kriging":
+            self.action(self)
+
+
+@pytest.fixture
+def earlier(survey_csv, tmp_path):
+    """An earlier output. The test must leave its folder, and the scratch folder, as they are."""
+    folder = tmp_path / "maps"
+    krige(survey_csv, OUTPUT=folder / "map.tif")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    yield folder / "map.tif"
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before
+    assert not list(Path(QgsProcessingUtils.tempFolder()).glob("orefield-*"))
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        (lambda feedback: feedback.cancel(), "Cancelled"),
+        (lambda feedback: workers()[0].kill(), "stopped unexpectedly"),
+    ],
+    ids=["cancel", "killed worker"],
+)
+def test_an_interrupted_job_ends_its_worker_and_qgis_carries_on(
+    survey_csv, earlier, action, message
+):
+    outputs = {"OUTPUT": earlier, "STD_ERROR": earlier.with_name("error.tif")}
+    with pytest.raises(QgsProcessingException, match=message):
+        krige(survey_csv, feedback=WhileKriging(action), CELL_SIZE=0.2, **outputs)
+    assert not workers()
+    assert_array_equal(read_raster(krige(survey_csv)["OUTPUT"]), read_raster(earlier))
+
+
+@pytest.mark.parametrize(
+    ("inputs", "message"),
+    [
+        ({"VARIOGRAM": "spherical"}, "can't be read"),
+        ({"CELL_SIZE": 0.001}, "1,000,000,000,000 cells"),
+        ({"STD_ERROR": "{maps}/map.tif"}, "STD_ERROR would overwrite OUTPUT"),
+        ({"STD_ERROR": "{input}"}, "STD_ERROR would overwrite INPUT"),
+        ({"STD_ERROR": "{input}/a.tif"}, "can't be written"),
+        ({"STD_ERROR": "{maps}/a.png"}, "GeoTIFF"),
+    ],
+)
+def test_a_refusal_changes_nothing(survey_csv, earlier, inputs, message):
+    paths = {"maps": earlier.parent, "input": survey_csv}
+    inputs = {k: v.format(**paths) if isinstance(v, str) else v for k, v in inputs.items()}
+    with pytest.raises(QgsProcessingException, match=message):
+        krige(survey_csv, OUTPUT=earlier, **inputs)
+
+
+def test_an_output_may_join_the_inputs_geopackage_but_not_replace_it(district, tmp_path):
+    path = shutil.copy(district / "synthetic_samples.gpkg", tmp_path)
+    for output in (path, f"ogr:dbname='{path}' table=\"synthetic_samples\" (geom)"):
+        with pytest.raises(QgsProcessingException, match="would overwrite INPUT"):
+            run("spatialfolds", INPUT=path, OUTPUT=output)
+    run("spatialfolds", INPUT=path, OUTPUT=f"ogr:dbname='{path}' table=\"folds\" (geom)")
+    for table in ("synthetic_samples", "folds"):
+        assert QgsVectorLayer(f"{path}|layername={table}").featureCount() == 600
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a limit on the size of files")
+def test_running_out_of_room_changes_nothing(survey_csv, earlier):
+    command = command_line("kriging", INPUT=survey_csv, FIELD="Cu", OUTPUT=earlier, CELL_SIZE=0.5)
+    limited = ["sh", "-c", 'ulimit -f 4000; exec "$@"', "sh", *command]
+    finished = subprocess.run(limited, capture_output=True, text=True)
+    assert finished.returncode == 1 and "could not be read or written" in finished.stderr
+
+
+def test_one_file_that_cannot_be_replaced_stops_them_all(tmp_path):
+    (tmp_path / "a.tif").write_text("earlier")
+    staging = Staging()
+    for name in ("a.tif", "b.tif"):
+        staging.path_for(tmp_path / name).write_text("new")
+    (tmp_path / "b.tif").mkdir()
+    with pytest.raises(InputError, match="b.tif' can't be replaced"):
+        staging.publish()
+    staging.discard()
+    assert (tmp_path / "a.tif").read_text() == "earlier"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+def test_old_statistics_go_and_the_users_own_style_stays(survey_csv, tmp_path):
+    statistics, style = tmp_path / "map.tif.aux.xml", tmp_path / "map.qml"
+    statistics.write_text("<PAMDataset/>")
+    style.write_text("mine")
+    krige(survey_csv, OUTPUT=tmp_path / "map.tif")
+    assert style.read_text() == "mine"
+    assert not statistics.exists() or statistics.read_text() != "<PAMDataset/>"
+
+
+def test_one_worker_stays_warm_even_after_two_jobs_at_once(survey_csv):
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(lambda _: krige(survey_csv, CELL_SIZE=2)["OUTPUT"], range(2))
+    assert_array_equal(read_raster(first), read_raster(second))
+    (warm,) = workers()
+    krige(survey_csv)
+    assert workers() == [warm]
+    warm.kill()
+    psutil.wait_procs([warm], timeout=5)
+    assert read_raster(krige(survey_csv)["OUTPUT"]).shape == (20, 20)
+
+
+def test_the_worker_sees_no_other_plugin_and_kriging_loads_no_scikit_learn(survey_csv):
+    worker_pool.shut_down()
+    krige(survey_csv)
+    (worker,) = workers()
+    assert Path(worker.environ()["PYTHONPATH"]).name == "shim"
+    if hasattr(worker, "memory_maps"):
+        loaded = " ".join(region.path for region in worker.memory_maps())
+        assert "numba" in loaded and "sklearn" not in loaded and "pandas" not in loaded
+
+
+def test_a_killed_qgis_leaves_no_worker(survey_csv, tmp_path):
+    inputs = {"INPUT": survey_csv, "FIELD": "Cu", "EXTENT": SQUARE, "CELL_SIZE": 0.2}
+    command = command_line("kriging", **inputs, OUTPUT=tmp_path / "a.tif")
+    command.remove("--json")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as qgis:
+        assert any("Setting up" in line for line in qgis.stdout)
+        orphans = workers(qgis.pid)
+        qgis.kill()
+    assert len(orphans) == 1
+    _, left = psutil.wait_procs(orphans, timeout=3)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)
+    assert not (tmp_path / "a.tif").exists()
+
+
+def test_a_python_without_the_libraries_is_named_with_the_remedy(survey_csv, tmp_path, monkeypatch):
+    venv.create(tmp_path / "bare", symlinks=sys.platform != "win32")
+    python = tmp_path / "bare" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    for path, message in [(python, "No module named 'numpy'"), (tmp_path / "none", "can't start")]:
+        monkeypatch.setenv("OREFIELD_PYTHON", str(path))
+        with pytest.raises(QgsProcessingException, match=f"{message}.*README"):
+            krige(survey_csv)
