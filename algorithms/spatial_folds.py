@@ -71,5 +71,5 @@ class Algorithm(OreFieldAlgorithm):
         )
         destination = write_with_folds(request, outputs, table, located, folds)
         style = Categories(FOLD_FIELD, tuple(range(1, count + 1)))
-        outputs.on_loading(destination, f"{table.name}, {_METHODS[method]} folds", style)
+        outputs.on_loading(destination, f"Folds ({_METHODS[method]})", style)
         return {}

@@ -19,6 +19,7 @@ from qgis.PyQt.QtGui import QIcon
 from ..engine.errors import InputError
 from . import about
 from .choices import choice_index, choice_keys
+from .crs import release_thread_crs
 from .job import Job
 from .outputs import Outputs
 from .request import Request
@@ -92,6 +93,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
         request = Request(self, parameters, context, feedback)
         try:
             with ExitStack() as stack:
+                stack.callback(release_thread_crs)
                 # For this thread only: other plugins may count on GDAL not raising.
                 for module in (gdal, ogr, osr):
                     stack.enter_context(module.ExceptionMgr())

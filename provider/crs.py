@@ -6,6 +6,7 @@ import numpy as np
 from osgeo import osr
 from qgis.core import Qgis, QgsUnitTypes
 from qgis.core import QgsCoordinateReferenceSystem as Crs
+from qgis.PyQt.QtCore import QCoreApplication, QThread
 
 from ..engine.arrays import Floats
 
@@ -13,7 +14,21 @@ _WIDEST_UTM_DEGREES = 12
 
 
 def wkt(crs: Crs) -> str:
-    return str(crs.toWkt(Qgis.CrsWktVariant.PreferredGdal)) if crs.isValid() else ""
+    if not crs.isValid():
+        return ""
+    variant = Qgis.CrsWktVariant.PreferredGdal
+    # Another plugin's thread may have emptied it: see `release_thread_crs`.
+    return str(crs.toWkt(variant) or Crs(crs.authid()).toWkt(variant))
+
+
+def release_thread_crs() -> None:
+    """Call this at the end of a background task.
+
+    When a thread ends, QGIS empties each cached CRS that the thread made. A result that had been
+    loaded with one would lose its CRS half a minute later. Out of the cache, they are safe.
+    """
+    if QThread.currentThread() != QCoreApplication.instance().thread():
+        Crs.invalidateCache()
 
 
 def describe(crs: Crs) -> str:

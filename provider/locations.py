@@ -20,6 +20,8 @@ from .crs import Crs
 from .request import Request
 from .table import Table
 
+_STRAY_RADII = 30
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -82,6 +84,7 @@ def read_locations(request: Request, table: Table, fields: list[str]) -> Locatio
         request.note(f"{unplaced:,} of {count:,} rows have no coordinates, and are left out.")
     frame = Frame(crs, _working_crs(request, table, crs, coordinates, records))
     coordinates = reference_systems.transform_points(coordinates, crs, frame.working)
+    _refuse_strays(table, coordinates, records)
     return Locations(coordinates, records, columns[: len(fields)], frame)
 
 
@@ -124,6 +127,22 @@ def _are_placed(coordinates: Floats) -> Flags:
     left, bottom, right, top = rest.grown(max(rest.width, rest.height))
     nearby = ((coordinates >= [left, bottom]) & (coordinates <= [right, top])).all(axis=1)
     return finite & (nearby | ~coded)
+
+
+def _refuse_strays(table: Table, coordinates: Floats, records: Integers) -> None:
+    """One mistyped coordinate would stretch the lags and the grid until the survey is a dot."""
+    distances = np.linalg.norm(coordinates - np.median(coordinates, axis=0), axis=1)
+    strays = max(len(distances) // 100, 1)
+    radius = np.sort(distances)[:-strays].max(initial=0)
+    if (
+        len(distances) >= limits.MIN_VARIOGRAM_SAMPLES
+        and distances.max() > _STRAY_RADII * radius > 0
+    ):
+        raise InputError(
+            f"In '{table.name}', data row {records[distances.argmax()] + 1} lies "
+            f"{distances.max():.3g} from the other samples, which are within {radius:.3g} of their "
+            "centre. Is it a total, a typing slip, or are X and Y swapped? Correct or filter it."
+        )
 
 
 def _working_crs(

@@ -61,8 +61,18 @@ class Outputs:
     def __enter__(self) -> Outputs:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, failure: object, *details: object) -> None:
         self._staging.discard()
+        if failure:
+            self.do_not_load(*self.destinations.values())
+
+    def do_not_load(self, *destinations: str) -> None:
+        """Reading a destination books it for loading, and QGIS complains if it isn't there."""
+        context = self._request.context
+        booked = context.layersToLoadOnCompletion()
+        context.setLayersToLoadOnCompletion(
+            {name: details for name, details in booked.items() if name not in destinations}
+        )
 
     def staged(self, destination: str | Path) -> Path:
         return self._staging.path_for(Path(destination).absolute())

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
+    QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsGradientColorRamp,
     QgsGradientStop,
@@ -49,6 +50,10 @@ class Ramp:
         function.setColorRampItemList(
             [QgsColorRampShader.ColorRampItem(v, c, f"{v:.4g}") for v, c in zip(levels, colours)]
         )
+        legend = QgsColorRampLegendNodeSettings()
+        legend.setMinimumLabel(f"{self.low:.4g}")
+        legend.setMaximumLabel(f"{high:.4g}")
+        function.setLegendSettings(legend)
         shader = QgsRasterShader(self.low, high)
         shader.setRasterShaderFunction(function)
         renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
@@ -79,7 +84,7 @@ class Categories:
         categories = []
         for index, value in enumerate(self.values):
             symbol = QgsSymbol.defaultSymbol(layer.geometryType())
-            symbol.setColor(QColor.fromHsv(index * 137 % 360, 170, 225))
+            symbol.setColor(QColor.fromHsv(index * 137 % 360, 130, 235))
             categories.append(QgsRendererCategory(value, symbol, str(value)))
         layer.setRenderer(QgsCategorizedSymbolRenderer(self.field, categories))
 

@@ -133,7 +133,8 @@ class Table:
         )
         if layout is None:
             return
-        if not self.fields.count():  # OGR finds no fields below an empty first line
+        # OGR finds no fields below an empty first line, or below Excel's "sep=;".
+        if (self.fields.names() or ["sep="])[0].lower() == "sep=":
             delimiter = quote(layout.delimiter.replace("\t", "\\t"))
             query = f"delimiter={delimiter}&skipLines={layout.header_line - 1}&detectTypes=no"
             url = QUrl.fromLocalFile(str(path.absolute())).toEncoded().data().decode()

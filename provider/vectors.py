@@ -41,6 +41,7 @@ class VectorOutput:
         if is_file(destination):
             self.to_file(Path(destination), fields, wkb_type, crs, features)
             return destination
+        self._outputs.do_not_load(destination)  # the sink books itself, under its final name
         features = list(features)  # opening a sink deletes the earlier table
         sink, identifier = self._request.read("Sink", name, fields, wkb_type, crs)
         _add(sink, features, name)

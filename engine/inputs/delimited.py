@@ -30,6 +30,8 @@ def check_text_table(
     """
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         lines = list(islice(file, skipped_lines, None))
+    if lines and lines[0].lower().startswith("sep="):  # a hint that is meant for Excel
+        lines[0] = ""
     header, *below = list(islice(filter(_content, lines), _LINES_LOOKED_AHEAD)) or [""]
     if "\0" in header:
         raise InputError(

@@ -31,10 +31,9 @@ def overview(fit: VariogramFit, unit: str) -> Figure:
     experimental = fit.experimental
     angles = experimental.azimuths[0] + SECTOR_DEGREES * (np.arange(2 * SECTORS + 1) - 0.5)
     values = np.tile(experimental.semivariance_map(), 2)
+    highest = float(np.nanpercentile(values, 95))
     axes.grid(False)
-    mesh = axes.pcolormesh(
-        np.radians(angles), experimental.edges, values, vmin=0, vmax=np.nanpercentile(values, 95)
-    )
+    mesh = axes.pcolormesh(np.radians(angles), experimental.edges, values, vmin=0, vmax=highest)
     axes.set_xticks(np.radians([0, 90, 180, 270]), ["N", "E", "S", "W"])
     figure.colorbar(mesh, ax=axes, shrink=0.8, extend="max", label="Semivariance")
     return figure

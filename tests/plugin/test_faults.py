@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import threading
 import venv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,13 +15,15 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingUtils,
+    QgsRasterLayer,
     QgsVectorLayer,
 )
+from qgis.PyQt.QtCore import QThread
 
 from orefield.engine.errors import InputError
 from orefield.provider import worker_pool
 from orefield.provider.staging import Staging
-from orefield.tests.plugin.support import SQUARE, command_line, krige, read_raster, run
+from orefield.tests.plugin.support import SQUARE, command_line, krige, read_raster, run, write_csv
 
 
 def workers(parent=None):
@@ -171,3 +174,23 @@ def test_a_python_without_the_libraries_is_named_with_the_remedy(survey_csv, tmp
         monkeypatch.setenv("OREFIELD_PYTHON", str(path))
         with pytest.raises(QgsProcessingException, match=f"{message}.*README"):
             krige(survey_csv)
+
+
+def test_a_result_keeps_its_crs_after_the_background_thread_ends(survey, tmp_path):
+    rows = [[x / 1e5 + 95, y / 1e5 - 40, value] for x, y, value in survey]
+    table = write_csv(tmp_path / "a.csv", [["lon", "lat", "Cu"], *rows])
+    written, loaded = threading.Event(), threading.Event()
+
+    class Task(QThread):
+        def run(self):
+            krige(table, EXTENT=None, OUTPUT=tmp_path / "a.tif")
+            written.set()
+            loaded.wait(60)
+
+    (task := Task()).start()
+    assert written.wait(60)
+    layer = QgsRasterLayer(str(tmp_path / "a.tif"))
+    loaded.set()
+    task.wait()
+    QThread.msleep(200)  # a thread's own objects are destroyed just after it reports its end
+    assert "UTM zone 47N" in layer.crs().toWkt()

@@ -147,18 +147,25 @@ def test_a_map_opens_styled_from_its_file(copper):
     assert renderer.classificationMin() == -renderer.classificationMax()
 
 
-def test_results_load_named_and_styled(survey_csv):
+@pytest.mark.parametrize(
+    ("name", "title", "style"),
+    [
+        ("kriging", "Cu, kriged", "singlebandpseudocolor"),
+        ("spatialfolds", "Folds (K-means)", "categorizedSymbol"),
+    ],
+)
+def test_results_load_named_and_styled(survey_csv, name, title, style):
     from processing.gui.Postprocessing import handleAlgorithmResults
 
     project, context = QgsProject.instance(), QgsProcessingContext()
     context.setProject(project)
-    algorithm = QgsApplication.processingRegistry().createAlgorithmById("orefield:kriging")
+    algorithm = QgsApplication.processingRegistry().createAlgorithmById(f"orefield:{name}")
     output = QgsProcessingOutputLayerDefinition("TEMPORARY_OUTPUT", project)
     inputs = {"INPUT": str(survey_csv), "FIELD": "Cu", "OUTPUT": output}
     assert algorithm.run(inputs, context, feedback := QgsProcessingFeedback())[1]
-    handleAlgorithmResults(algorithm, context, feedback)
-    (layer,) = project.mapLayersByName("Cu, kriged")
-    assert layer.renderer().type() == "singlebandpseudocolor"
+    assert handleAlgorithmResults(algorithm, context, feedback)
+    (layer,) = project.mapLayersByName(title)
+    assert layer.renderer().type() == style
     project.clear()
 
 

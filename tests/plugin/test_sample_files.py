@@ -71,6 +71,7 @@ SAVED = {
         p, [[*HEADER, 2019], *([*r, 1] for r in rows)]
     ),
     "xlsx, empty first row": lambda p, rows: workbook(p.with_suffix(".xlsx"), [[], HEADER, *rows]),
+    "Excel's hint": lambda p, rows: write_csv(p, [["sep=", ""], HEADER, *rows], delimiter=";"),
     "header": lambda p, rows: write_csv(p, [[" EASTING", "Northing ", " cu "], *rows]),
     "padding": lambda p, rows: write_csv(p, [HEADER, *([f" {c} " for c in r] for r in rows)]),
     "reversed": lambda p, rows: write_csv(p, [HEADER, *rows[::-1]]),
@@ -138,6 +139,8 @@ BROKEN = {
         lambda p, r: write_csv(p, [[*HEADER, "Cu"], *(x + [1] for x in r)]),
         "2 fields called",
     ),
+    "total": (lambda p, r: write_csv(p, [HEADER, *r, np.sum(r, axis=0)]), "row 61 lies"),
+    "swapped": (lambda p, r: write_csv(p, [HEADER, [r[0][1], r[0][0], 5], *r]), "row 1 lies"),
     "no rows": (lambda p, r: write_csv(p, [HEADER]), "has no samples"),
     "two rows": (lambda p, r: write_csv(p, [HEADER, *r[:2]]), "Too few samples"),
     "constant": (lambda p, r: write_csv(p, [HEADER, *([*x[:2], "<1"] for x in r)]), "constant"),
