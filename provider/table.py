@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from urllib.parse import quote
 
 from osgeo import ogr
 from qgis.core import (
@@ -134,8 +133,8 @@ class Table:
         if layout is None:
             return
         # OGR finds no fields below an empty first line, or below Excel's "sep=;".
-        if (self.fields.names() or ["sep="])[0].lower() == "sep=":
-            delimiter = quote(layout.delimiter.replace("\t", "\\t"))
+        if layer.providerType() == "ogr" and (layout.has_hint or not self.fields.count()):
+            delimiter = layout.delimiter.replace("\t", "\\t")
             query = f"delimiter={delimiter}&skipLines={layout.header_line - 1}&detectTypes=no"
             url = QUrl.fromLocalFile(str(path.absolute())).toEncoded().data().decode()
             layer = self._reopened = QgsVectorLayer(

@@ -27,6 +27,8 @@ _TRIAL_SITES = 3000
 _LEAST_GAIN = 0.01
 _T_FOR_A_RICHER_MODEL = 2.5
 _FEWEST_LAGS = 3
+_FULL_SHARE = 0.6
+_CUTOFF_SHARES = 1 / np.array([3, 12, 48, 192, 768, 3072, 1])
 
 
 @dataclass(frozen=True)
@@ -128,15 +130,20 @@ def fit_variogram(
 
 
 def _binned(places: Floats, values: Floats, settings: VariogramSettings) -> ExperimentalVariogram:
-    """Few samples, or far-apart clusters of them, leave the default lags empty: look at others."""
+    """Far-apart prospects leave most default lags empty, and need shorter ones. A few samples do
+    too, and need longer ones."""
     diagonal = float(np.linalg.norm(np.ptp(places, axis=0)))
-    for max_distance in [settings.max_distance] if settings.max_distance else [None, diagonal]:
-        binned = experimental_variogram(
-            places, values, settings.lags, max_distance, settings.azimuth
-        )
+    cutoffs = [settings.max_distance] if settings.max_distance else diagonal * _CUTOFF_SHARES
+    fullest, most = None, _FEWEST_LAGS - 1
+    for cutoff in cutoffs:
+        binned = experimental_variogram(places, values, settings.lags, cutoff, settings.azimuth)
         lags = binned.omnidirectional()
-        if len(lags.pairs) >= _FEWEST_LAGS and lags.semivariance.any():
-            return binned
+        if len(lags.pairs) > most and lags.semivariance.any():
+            fullest, most = binned, len(lags.pairs)
+        if most >= _FULL_SHARE * (len(binned.edges) - 1):
+            break
+    if fullest:
+        return fullest
     raise InputError(
         f"Fewer than {_FEWEST_LAGS} lags hold pairs of samples that differ, which is too few to "
         "fit a variogram. Change the number of lags or the maximum distance, or type a variogram."

@@ -19,6 +19,7 @@ class Layout(NamedTuple):
     delimiter: str
     header_line: int  # from 1
     records: int  # rows below the header that hold anything
+    has_hint: bool  # a first line such as "sep=;", which is meant for Excel
 
 
 def check_text_table(
@@ -30,7 +31,7 @@ def check_text_table(
     """
     with path.open(encoding=encoding, errors="replace", newline="") as file:
         lines = list(islice(file, skipped_lines, None))
-    if lines and lines[0].lower().startswith("sep="):  # a hint that is meant for Excel
+    if has_hint := "".join(lines[:1]).lower().startswith("sep="):
         lines[0] = ""
     header, *below = list(islice(filter(_content, lines), _LINES_LOOKED_AHEAD)) or [""]
     if "\0" in header:
@@ -57,7 +58,7 @@ def check_text_table(
                 f"any cell that holds the separator, such as a decimal comma. If "
                 f"'{_content(header)}' is a title above the header, delete it."
             )
-    return Layout(delimiter, header_line, len(records))
+    return Layout(delimiter, header_line, len(records), has_hint)
 
 
 def title_refusal(table: str, title: str) -> InputError:

@@ -2,6 +2,8 @@
 
 import doctest
 import importlib
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -29,3 +31,10 @@ def test_regression_kriging_learns_classes_on_new_ground(rng):
     y = np.array([5.0, 50, 20])[X[:, 2].astype(int)] + rng.random(150)
     model = RegressionKrigingRegressor(class_columns=[2])
     assert cross_val_score(model, X, y, cv=SpatialKFold(3)).min() > 0.95
+
+
+def test_the_examples_in_the_manual_run():
+    manual = (Path(__file__).parents[2] / "docs" / "engine.md").read_text(encoding="utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), names)
+    assert names["scores"].r2 > 0.8

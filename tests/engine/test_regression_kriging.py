@@ -170,3 +170,14 @@ def test_bounds_recover_a_known_spread_that_grows_with_level_and_distance(rng):
     model = ErrorModel(HeldOut(predicted + spread * rng.normal(size=20_000), predicted, distance))
     lower, upper = model.bounds(predicted, distance)
     assert np.quantile(np.abs((upper - lower) / (2 * 1.645 * spread) - 1), 0.9) < 0.12
+
+
+@pytest.mark.parametrize("layout", ["one line", "a prospect and a few outposts"])
+def test_awkward_layouts_give_a_sound_map(rng, layout):
+    places = np.linspace([0, 0], [500, 200], 40)
+    if layout != "one line":
+        places = np.vstack([rng.uniform(0, 200, (34, 2)), rng.uniform(0, 200, (6, 2)) + 9000])
+    samples, values = Points(places, np.empty((40, 0))), 5 + np.sin(places[:, 0] / 60)
+    fitted = RegressionKriging(folds=2).fit(samples, values)
+    assert_allclose(fitted.maps(samples)["estimate"], values, atol=0.3)
+    assert np.isfinite(fitted.validate_on_new_ground().scores.rmse)

@@ -162,3 +162,12 @@ def test_other_spellings(text):
 def test_bad_text_is_refused_by_its_cause(text, cause):
     with pytest.raises(InputError, match=cause):
         parse_variogram(text)
+
+
+@pytest.mark.parametrize("apart", [2_000, 50_000])
+def test_two_far_apart_prospects_give_the_variogram_within_them(rng, gaussian_field, apart):
+    truth = parse_variogram("0.1 nugget + 1 spherical(25)")
+    places = np.vstack([rng.uniform(0, 100, (150, 2)), rng.uniform(0, 100, (150, 2)) + apart])
+    found = fit_variogram(places, gaussian_field(truth, places)).variogram
+    lags = np.array([[5.0, 0], [12, 0], [30, 0]])
+    assert_allclose(semivariances(found, lags), semivariances(truth, lags), rtol=0.4)

@@ -12,6 +12,7 @@ import psutil
 import pytest
 from numpy.testing import assert_array_equal
 from qgis.core import (
+    QgsCoordinateReferenceSystem,
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingUtils,
@@ -190,7 +191,8 @@ def test_a_result_keeps_its_crs_after_the_background_thread_ends(survey, tmp_pat
     (task := Task()).start()
     assert written.wait(60)
     layer = QgsRasterLayer(str(tmp_path / "a.tif"))
+    crs = QgsCoordinateReferenceSystem(layer.crs().authid())
     loaded.set()
     task.wait()
     QThread.msleep(200)  # a thread's own objects are destroyed just after it reports its end
-    assert "UTM zone 47N" in layer.crs().toWkt()
+    assert "UTM zone 47N" in layer.crs().toWkt() and "UTM zone 47N" in crs.toWkt()
