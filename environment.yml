@@ -17,7 +17,10 @@ dependencies:
   - threadpoolctl
   - jinja2
   - matplotlib-base
-  # Independent references, for tests and benchmarks
+  - xgboost=*=cpu*
+  - pytorch=*=cpu_generic*
+  - shap
+  # The published protocol, and independent references for tests and benchmarks
   - pykrige
   - scikit-gstat
   - openpyxl

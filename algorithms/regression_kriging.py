@@ -42,15 +42,17 @@ class Algorithm(OreFieldAlgorithm):
             ),
             advanced(
                 choice("MODEL", "Model", MODELS),
-                "Automatic blends the forest, kriging and their hybrid.",
+                "Automatic is a blend that suits most surveys. Compare models finds the best.",
             ),
+            parameters.protocol(),
             advanced(parameters.folds(), "Of the cross-validation. Fewer are quicker."),
+            parameters.patch_cell_size(),
             parameters.seed(),
             raster("OUTPUT", "Estimate", "In the field's own unit."),
             raster("LOWER", "Lower bound (90%)", "1 sample in 20 falls below it.", by_default=True),
             raster("UPPER", "Upper bound (90%)", "1 sample in 20 falls above it.", by_default=True),
             raster("EXCEEDANCE", "Probability of exceeding the threshold", "From 0 to 1."),
-            raster("TREND", "Trend", "What the forest alone predicts."),
+            raster("TREND", "Trend", "What the learner alone predicts."),
             raster("RESIDUAL", "Residual", "The estimate less the trend: what kriging adds."),
             raster("APPLICABILITY", "Area of applicability", "1 where the stated error holds."),
             parameters.report(),
@@ -63,13 +65,14 @@ class Algorithm(OreFieldAlgorithm):
         covariates = Covariates(request, samples.coordinates, frame)
         plan = AreaPlan(request, samples.coordinates, frame, covariates.template())
         name, threshold = samples.name, request.optional("Double", "THRESHOLD")
+        model = request.choice("MODEL")
         level = "its 90th percentile" if threshold is None else f"{threshold:g}"
         maps = {
             "OUTPUT": Map("estimate", f"{name}, estimate", "grade"),
-            "LOWER": Map("lower", f"{name}, lower bound", "grade"),
-            "UPPER": Map("upper", f"{name}, upper bound", "grade"),
+            "LOWER": Map("lower", f"{name}, lower bound", "grade", comparable=True),
+            "UPPER": Map("upper", f"{name}, upper bound", "grade", comparable=True),
             "EXCEEDANCE": Map("exceedance", f"{name}, probability above {level}", "probability"),
-            "TREND": Map("trend", f"{name}, trend", "grade"),
+            "TREND": Map("trend", f"{name}, trend", "grade", comparable=True),
             "RESIDUAL": Map("residual", f"{name}, residual", "residual"),
             "APPLICABILITY": Map("applicability", f"{name}, area of applicability", "inside"),
         }
@@ -78,7 +81,9 @@ class Algorithm(OreFieldAlgorithm):
             outputs=outputs.plan_maps(maps, plan.grid, frame.working, len(covariates)),
             area=plan.area(job),
             layers=covariates.on_grid(plan.grid, job),
-            model=request.choice("MODEL"),
+            surroundings=covariates.surroundings([model], plan.grid, job),
+            model=model,
+            published=request.choice("PROTOCOL") == "published",
             folds=request.read("Int", "FOLDS"),
             threshold=threshold,
             seed=request.read("Int", "SEED"),

@@ -10,6 +10,10 @@ from .grid_file import GridValues
 class Covariate:
     name: str
     is_class: bool = False
+    class_names: tuple[str, ...] = ()  # by class number, where the classes have names
+
+    def class_name(self, code: float) -> str:
+        return self.class_names[int(code)] if self.class_names else f"{code:g}"
 
 
 @dataclass(frozen=True)

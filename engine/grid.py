@@ -79,6 +79,13 @@ class Grid:
         )
         return cls(extent.left, extent.top, cell_size, columns, rows)
 
+    @classmethod
+    def lined_up(cls, extent: Extent, cell_size: float, x: float, y: float) -> Grid:
+        """It covers the extent with cells that have a corner on (x, y), wherever that lies."""
+        left = x + cell_size * math.floor((extent.left - x) / cell_size + 1e-6)
+        top = y + cell_size * math.ceil((extent.top - y) / cell_size - 1e-6)
+        return cls.covering(extent._replace(left=left, top=top), cell_size)
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.rows, self.columns
@@ -107,8 +114,8 @@ class Grid:
         x, y = np.meshgrid(self.left + columns * self.cell_size, self.top - rows * self.cell_size)
         return np.stack([x, y], axis=-1)
 
-    def tiles(self) -> list[Window]:
-        return list(self._windows(TILE_SIDE, TILE_SIDE))
+    def tiles(self, side: int = TILE_SIDE) -> list[Window]:
+        return list(self._windows(side, side))
 
     def strips(self) -> list[Window]:
         """Windows that are as wide as memory allows and made of whole tiles, for files."""
@@ -156,10 +163,8 @@ def plan_grid(
         return Grid.covering(extent, cell_size)
     # By default a corner of the cells lies on the samples' corner, so that samples on a regular
     # grid fall between cell centres. On a centre, a sample would stand out by its nugget.
-    left, top = (template.left, template.top) if template else (bounds.left, bounds.top)
-    left += cell_size * math.floor((area.left - left) / cell_size + 1e-6)
-    top += cell_size * math.ceil((area.top - top) / cell_size - 1e-6)
-    return Grid.covering(area._replace(left=left, top=top), cell_size)
+    origin = template or bounds
+    return Grid.lined_up(area, cell_size, origin.left, origin.top)
 
 
 def _with_margin(bounds: Extent, margin: float, template: Grid | None) -> Extent:

@@ -34,26 +34,34 @@ def thread_count() -> int:
 
 
 def parallel_map(
-    task: Callable[[Item], Result], items: Sequence[Item], progress: Progress = SILENT
+    task: Callable[[Item], Result],
+    items: Sequence[Item],
+    progress: Progress = SILENT,
+    in_processes: bool = False,
 ) -> list[Result]:
-    """`task` of each item, in order. Inside a task, further calls run on that task's thread."""
+    """`task` of each item, in order. Inside a task, further calls run on that task's thread.
 
-    def alone(item: Item) -> Result:
-        with limited_threads(1):
-            return task(item)
-
+    Processes take seconds to start, and suit long tasks that hold the GIL.
+    """
     threads = min(thread_count(), len(items))
     results = []
     with _single_threaded_blas():
         if threads > 1:
-            pool = joblib.Parallel(threads, backend="threading", return_as="generator")
-            finished = pool(joblib.delayed(alone)(item) for item in items)
+            backend = "loky" if in_processes else "threading"
+            # Arrays that joblib shared as read-only maps would make numba compile everything again.
+            pool = joblib.Parallel(threads, backend, "generator", batch_size=1, max_nbytes=None)
+            finished = pool(joblib.delayed(_alone)(task, item) for item in items)
         else:
             finished = map(task, items)
         for result in finished:
             results.append(result)
             progress.update(len(results) / len(items))
     return results
+
+
+def _alone(task: Callable[[Item], Result], item: Item) -> Result:
+    with limited_threads(1):
+        return task(item)
 
 
 @contextmanager

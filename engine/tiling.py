@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from .grid import Window
+from .grid import TILE_SIDE, Window
 from .grid_file import GridValues
 from .map_area import MapArea, Predictor
 from .parallel import parallel_map
@@ -14,9 +14,10 @@ def fill_maps(
     predict: Predictor,
     outputs: Mapping[str, GridValues],
     progress: Progress = SILENT,
+    tile_side: int = TILE_SIDE,
 ) -> None:
     def fill(tile: Window) -> None:
         for name, values in area.evaluate(predict, tile, list(outputs)).items():
             outputs[name][tile] = values
 
-    parallel_map(fill, area.grid.tiles(), progress)
+    parallel_map(fill, area.grid.tiles(tile_side), progress)

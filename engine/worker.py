@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from .errors import InputError
+from .process_tree import end_tree
 
 Send = Callable[[str, float | str], None]
 
@@ -60,6 +61,7 @@ def _listen(requests: TextIO, waiting: "queue.SimpleQueue[dict[str, Any]]") -> N
     # The pipe closes when QGIS ends, however it ends. Leave no orphan and no scratch files.
     if "folder" in request:
         shutil.rmtree(request["folder"], ignore_errors=True)
+    end_tree(os.getpid())
     os._exit(0)
 
 

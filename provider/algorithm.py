@@ -18,7 +18,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..engine.errors import InputError
 from . import about
-from .choices import choice_index, choice_keys
+from .choices import choice_indices, choice_keys
 from .crs import release_thread_crs
 from .job import Job
 from .outputs import Outputs
@@ -79,7 +79,8 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
         try:
             for definition in filter(choice_keys, self.parameterDefinitions()):
                 name = definition.name()
-                indexed[name] = choice_index(definition, request.raw(name))
+                indices = choice_indices(definition, request.raw(name))
+                indexed[name] = indices if definition.allowMultiple() else indices[0]
         except InputError as error:
             return False, str(error)
         return super().checkParameterValues(indexed, context)

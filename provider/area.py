@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import numpy as np
 from qgis.core import QgsCoordinateTransform
 
 from ..engine.arrays import Floats
@@ -20,12 +21,23 @@ class AreaPlan:
     """The grid is known, and checked against the limits, before anything is written."""
 
     def __init__(
-        self, request: Request, points: Floats, frame: Frame, template: Grid | None = None
+        self,
+        request: Request,
+        points: Floats,
+        frame: Frame,
+        template: Grid | None = None,
+        of_samples: bool = True,
     ) -> None:
+        """Points that aren't samples only give the default extent, and may lie far outside it."""
         self._mask = None
         if request.is_given("MASK"):
             self._mask = Polygons(request, Table(request, "MASK"), frame)
         extent = _extent(request, frame) or (self._mask.extent if self._mask else None)
+        if not of_samples:
+            extent = extent or Extent.around(points)
+            points = np.reshape(extent, (2, 2))
+            if not extent.width * extent.height:
+                raise InputError("The features span no area. Give an extent.")
         self.grid = plan_grid(points, extent, request.optional("Double", "CELL_SIZE"), template)
 
     def area(self, job: Job) -> MapArea:

@@ -16,9 +16,13 @@ from ..engine.inputs.names import bare
 _KEYS = "orefield_keys"
 
 
-def choice(name: str, title: str, options: Mapping[str, str]) -> QgsProcessingParameterEnum:
+def choice(
+    name: str, title: str, options: Mapping[str, str], several: bool = False
+) -> QgsProcessingParameterEnum:
     """`options` maps short names to labels. The first is the default, and new ones go last."""
-    definition = QgsProcessingParameterEnum(name, title, list(options.values()), defaultValue=0)
+    definition = QgsProcessingParameterEnum(
+        name, title, list(options.values()), several, None if several else 0, several
+    )
     definition.setMetadata({_KEYS: list(options)})
     return definition
 
@@ -27,7 +31,15 @@ def choice_keys(definition: QgsProcessingParameterDefinition) -> list[str]:
     return list(definition.metadata().get(_KEYS, []))
 
 
-def choice_index(definition: QgsProcessingParameterDefinition, value: Any) -> int:
+def choice_indices(definition: QgsProcessingParameterDefinition, value: Any) -> list[int]:
+    """One, or any number where the parameter allows several."""
+    if not definition.allowMultiple():
+        return [_index(definition, value)]
+    items = value if isinstance(value, list) else str("" if value is None else value).split(",")
+    return [_index(definition, item) for item in items if item != ""]
+
+
+def _index(definition: QgsProcessingParameterDefinition, value: Any) -> int:
     if value is None or value == "":
         return 0
     options = list(zip(choice_keys(definition), definition.options()))

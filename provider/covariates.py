@@ -10,6 +10,8 @@ from ..engine.covariate import Covariate, CovariateLayer
 from ..engine.errors import InputError
 from ..engine.grid import Extent, Grid
 from ..engine.inputs.names import find_lithology
+from ..engine.model_names import uses_patches
+from ..engine.surroundings import PATCH_SIDE, Surroundings, plan_patch_grid
 from . import crs as reference_systems
 from .job import Job
 from .layers import raster_layers
@@ -40,8 +42,14 @@ class Covariates:
                 table.name, text_fields
             )
             request.note(f"Lithology is read from field '{field}' of '{table.name}'.")
-            lithology = Covariate(f"Lithology ({field})", is_class=True)
-            self._sources.append((lithology, Polygons(request, table, frame, field)))
+            polygons = Polygons(request, table, frame, field)
+            self._sources.append(
+                (Covariate(f"Lithology ({field})", True, polygons.class_names), polygons)
+            )
+        if self._sources and not points.size:
+            raise InputError(
+                "The samples have no coordinates, so covariates can't be read at them."
+            )
         self._at_samples = [self._sample(source) for _, source in self._sources]
 
     def __len__(self) -> int:
@@ -68,6 +76,17 @@ class Covariates:
                 source.burn(grid, values, outside=np.nan)
             layers.append(CovariateLayer(*known, values))
         return layers
+
+    def surroundings(self, models: list[str], mapped: Grid, job: Job) -> Surroundings | None:
+        """Only if one of the models reads patches, and there are covariates to make them of."""
+        if not self._sources or not any(map(uses_patches, models)):
+            return None
+        remedy = "Leave out U-Net and STN, or map the area in parts."
+        limits.refuse_above(limits.MAX_PATCH_SAMPLES, len(self._points), "samples", remedy)
+        cell_size = self._request.optional("Double", "PATCH_CELL_SIZE")
+        grid = plan_patch_grid(self._points, mapped, self.template(), cell_size)
+        self._request.note(f"Patches are {PATCH_SIDE} by {PATCH_SIDE} cells of {grid.cell_size:g}.")
+        return Surroundings(grid, [layer.on_grid for layer in self.on_grid(grid, job)])
 
     def _sample(self, source: Band | Polygons) -> Floats:
         values = source.at(self._points)

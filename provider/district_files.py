@@ -3,21 +3,15 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from osgeo import gdal, gdal_array, ogr
 from qgis.core import (
-    Qgis,
-    QgsFeature,
-    QgsField,
-    QgsFields,
     QgsGeometry,
     QgsPointXY,
     QgsProcessingContext,
 )
-from qgis.PyQt.QtCore import QMetaType
 
 from ..engine.arrays import Floats
 from ..engine.district import District
@@ -25,6 +19,7 @@ from .crs import Crs
 from .geotiff import geotransform
 from .outputs import Outputs
 from .polygons import memory_layer
+from .records import features_for, fields_for
 from .request import Request
 from .styles import Categories, raster_style
 from .vectors import VectorOutput
@@ -49,13 +44,11 @@ def write_district(request: Request, outputs: Outputs, district: District) -> No
     folder, crs = Path(outputs.destinations["OUTPUT"]), Crs(_CRS)
 
     def vector(name: str, names: list[str], rows: list[tuple[Any, ...]]) -> None:
-        fields = QgsFields()
-        for field, cell in zip(names, rows[0][1:]):
-            kind = QMetaType.Type.QString if isinstance(cell, str) else QMetaType.Type.Double
-            fields.append(QgsField(field, kind))
-        path, wkb_type = folder / f"synthetic_{name}.gpkg", Qgis.WkbType(rows[0][0].wkbType())
+        geometries, records = [row[0] for row in rows], [dict(zip(names, row[1:])) for row in rows]
+        fields, path = fields_for(records[0]), folder / f"synthetic_{name}.gpkg"
+        features = features_for(fields, records, geometries)
         VectorOutput(request, outputs).to_file(
-            path, fields, wkb_type, crs, _features(fields, rows), LABEL
+            path, fields, geometries[0].wkbType(), crs, features, LABEL
         )
         _load(request, path)
 
@@ -90,14 +83,6 @@ def write_district(request: Request, outputs: Outputs, district: District) -> No
 
 def _points(coordinates: Floats) -> list[QgsPointXY]:
     return [QgsPointXY(x, y) for x, y in coordinates.tolist()]
-
-
-def _features(fields: QgsFields, rows: list[tuple[Any, ...]]) -> Iterable[QgsFeature]:
-    for geometry, *cells in rows:
-        feature = QgsFeature(fields)
-        feature.setGeometry(geometry)
-        feature.setAttributes(cells)
-        yield feature
 
 
 def _rock_polygons(district: District) -> list[tuple[QgsGeometry, str]]:

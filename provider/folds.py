@@ -9,7 +9,7 @@ from qgis.core import Qgis, QgsFeature, QgsField, QgsFields, QgsGeometry, QgsPoi
 from qgis.PyQt.QtCore import QMetaType
 
 from ..engine.arrays import Integers
-from ..engine.inputs.labels import label_codes
+from ..engine.inputs.labels import label_classes
 from .crs import transform_points
 from .locations import Locations
 from .outputs import Outputs
@@ -22,7 +22,7 @@ FOLD_FIELD = "fold"
 
 def read_groups(located: Locations) -> Integers:
     column = located.columns[0].subset(located.records.tolist())
-    codes = label_codes(column)
+    codes, _ = label_classes(column)
     if np.isnan(codes).any():
         raise column.refusal(int(np.isnan(codes).argmax()), "names no group. Fill it in.")
     return codes.astype(int)

@@ -13,7 +13,7 @@ from ..engine.errors import InputError
 from ..engine.grid import Extent
 from ..engine.inputs.assays import MISSING_CODES
 from ..engine.inputs.column import Column
-from ..engine.inputs.names import CoordinateFields, are_degrees, find_coordinates
+from ..engine.inputs.names import CoordinateFields, are_degrees, coordinate_pairs, find_coordinates
 from ..engine.inputs.numbers import parse_numbers
 from . import crs as reference_systems
 from .crs import Crs
@@ -82,10 +82,15 @@ def read_locations(request: Request, table: Table, fields: list[str]) -> Locatio
         raise InputError(f"No sample in '{table.name}' has coordinates.")
     if unplaced := count - len(np.unique(records)):
         request.note(f"{unplaced:,} of {count:,} rows have no coordinates, and are left out.")
-    frame = Frame(crs, _working_crs(request, table, crs, coordinates, records))
+    frame = Frame(crs, working_crs(request, table, crs, coordinates, records + 1))
     coordinates = reference_systems.transform_points(coordinates, crs, frame.working)
     _refuse_strays(table, coordinates, records)
     return Locations(coordinates, records, columns[: len(fields)], frame)
+
+
+def has_places(request: Request, table: Table) -> bool:
+    named = request.is_given("X_FIELD") or request.is_given("Y_FIELD")
+    return table.has_geometry or named or bool(coordinate_pairs(table.fields.names()))
 
 
 def _coordinate_fields(request: Request, table: Table, crs: Crs) -> CoordinateFields | None:
@@ -145,26 +150,27 @@ def _refuse_strays(table: Table, coordinates: Floats, records: Integers) -> None
         )
 
 
-def _working_crs(
-    request: Request, table: Table, crs: Crs, coordinates: Floats, records: Integers
+def working_crs(
+    request: Request, table: Table, crs: Crs, coordinates: Floats, rows: Integers | None = None
 ) -> Crs:
     impossible = (np.abs(coordinates) > [360, 90]).any(axis=1)
     if not crs.isValid():
-        request.note("The samples have no CRS. Their coordinates are used as they are.")
+        request.note(f"'{table.name}' has no CRS. Its coordinates are used as they are.")
         if not impossible.any() and np.ptp(coordinates, axis=0).max() < 20:
             request.warn("If they are longitude and latitude, set the CRS, or distances are wrong.")
     if not crs.isGeographic():
         return crs
     if impossible.any():
-        (x, y), row = coordinates[impossible][0], records[impossible][0] + 1
+        x, y = coordinates[impossible][0]
+        row = "" if rows is None else f", data row {rows[impossible][0]}"
         raise InputError(
-            f"In '{table.name}', data row {row}: {x:.10g}, {y:.10g} is no longitude and latitude, "
+            f"In '{table.name}'{row}: {x:.10g}, {y:.10g} is no longitude and latitude, "
             f"yet the CRS is {reference_systems.describe(crs)}. Set the right CRS, or check "
             "whether X and Y are swapped."
         )
     working = reference_systems.local_metric_crs(coordinates)
     request.note(
-        f"The samples are in degrees, so the work is done in metres, in "
+        f"'{table.name}' is in degrees, so the work is done in metres, in "
         f"{reference_systems.describe(working)}."
     )
     return working

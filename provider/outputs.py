@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from osgeo import gdal
-from qgis.core import QgsDataSourceUri, QgsRasterLayer
+from qgis.core import Qgis, QgsDataSourceUri, QgsRasterLayer
 
 from ..engine.errors import InputError
 from ..engine.grid import Grid
@@ -41,6 +41,7 @@ class Map(NamedTuple):
     key: str
     title: str
     style: str
+    comparable: bool = False  # it takes the stretch of the first map of its kind
 
 
 class Outputs:
@@ -53,7 +54,8 @@ class Outputs:
         self.destinations: dict[str, str] = {}
         for definition in request.algorithm.destinationParameterDefinitions():
             name = definition.name()
-            is_wanted = request.is_given(name) or name == "OUTPUT"
+            is_optional = definition.flags() & Qgis.ProcessingParameterFlag.Optional
+            is_wanted = request.is_given(name) or not is_optional
             if is_wanted and (destination := request.read(_READERS[definition.type()], name)):
                 self.destinations[name] = destination
         self._refuse_clashes()
@@ -65,6 +67,10 @@ class Outputs:
         self._staging.discard()
         if failure:
             self.do_not_load(*self.destinations.values())
+
+    def drop(self, name: str) -> None:
+        """Give up an output that was asked for."""
+        self.do_not_load(self.destinations.pop(name))
 
     def do_not_load(self, *destinations: str) -> None:
         """Reading a destination books it for loading, and QGIS complains if it isn't there."""
@@ -120,8 +126,7 @@ class Outputs:
         self._request.feedback.setProgressText("Writing the maps")
         styles: dict[str, Ramp | InsideOrOutside] = {}
         for name, description, values in self._maps:
-            # Maps of one kind share the first one's stretch, so that their colours compare.
-            if description.style not in styles:
+            if description.style not in styles or not description.comparable:
                 sample = values[self._grid.thinned(_CELLS_FOR_A_STRETCH)]
                 styles[description.style] = raster_style(description.style, sample)
             style = styles[description.style]

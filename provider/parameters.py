@@ -6,6 +6,7 @@ from qgis.core import (
     Qgis,
     QgsProcessingParameterCrs,
     QgsProcessingParameterExtent,
+    QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterField,
     QgsProcessingParameterFileDestination,
@@ -142,6 +143,21 @@ def variogram_scale() -> list[Definition]:
     ]
 
 
+def protocol() -> Definition:
+    return advanced(
+        choice("PROTOCOL", "Protocol", {"recommended": "Recommended", "published": "As published"}),
+        "As published follows the paper: its full grids, libraries and K-means folds. It is many "
+        "times slower.",
+    )
+
+
+def patch_cell_size() -> Definition:
+    return advanced(
+        optional_number("PATCH_CELL_SIZE", "Cell size of patches", least=0),
+        "U-Net and STN see 9 by 9 cells round each place. By default, the finest raster's cells.",
+    )
+
+
 def folds() -> Definition:
     return whole_number("FOLDS", "Number of folds", 10, 2, limits.MAX_FOLDS)
 
@@ -159,8 +175,15 @@ def raster(name: str, title: str, tip: str, by_default: bool = False) -> Definit
     return explained(definition, tip)
 
 
-def report() -> Definition:
+def table(name: str, title: str, tip: str, required: bool = False) -> Definition:
+    kind = Qgis.ProcessingSourceType.Vector
+    return explained(
+        QgsProcessingParameterFeatureSink(name, title, kind, None, not required, required), tip
+    )
+
+
+def report(required: bool = False) -> Definition:
     definition = QgsProcessingParameterFileDestination(
-        "REPORT", "Report", "HTML files (*.html)", optional=True
+        "REPORT", "Report", "HTML files (*.html)", optional=not required
     )
     return explained(definition, "One HTML file, with its figures inside.")

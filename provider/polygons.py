@@ -9,8 +9,6 @@ import numpy as np
 from osgeo import gdal, ogr
 from qgis.core import (
     Qgis,
-    QgsCoordinateTransform,
-    QgsCsException,
     QgsGeometry,
     QgsPoint,
     QgsRectangle,
@@ -20,11 +18,11 @@ from ..engine.arrays import Floats
 from ..engine.errors import InputError
 from ..engine.grid import Extent, Grid, Window
 from ..engine.grid_file import GridFile
-from ..engine.inputs.labels import label_codes
-from . import crs as reference_systems
+from ..engine.inputs.labels import label_classes
 from .geotiff import geotransform
 from .locations import Frame
 from .request import Request
+from .shapes import projected
 from .table import Table
 
 
@@ -53,29 +51,16 @@ class Polygons:
         indices = [table.field_index(field)] if field else []
         features = list(table.features(indices))
         codes: Floats = np.ones(len(features))
+        self.class_names: tuple[str, ...] = ()
         for index in indices:
-            codes = label_codes(table.column(index, [f.attribute(index) for f in features]))
-        source = frame.of(table.crs)
-        moves = reference_systems.differ(source, frame.working)
-        transform = QgsCoordinateTransform(
-            source, frame.working, request.context.transformContext()
-        )
+            column = table.column(index, [feature.attribute(index) for feature in features])
+            codes, self.class_names = label_classes(column)
         self._parts: list[tuple[QgsGeometry, float]] = []
         repaired = 0
-        for feature, code in zip(features, codes.tolist()):
+        for geometry, code in zip(projected(request, table, frame, features), codes.tolist()):
             request.stop_if_cancelled()
-            geometry = feature.geometry()
             if geometry.type() != Qgis.GeometryType.Polygon or geometry.isEmpty() or np.isnan(code):
                 continue
-            geometry.convertToStraightSegment()
-            try:
-                if moves:
-                    geometry.transform(transform)
-            except QgsCsException:
-                raise InputError(
-                    f"'{self.name}' can't be moved from its CRS "
-                    f"({reference_systems.describe(source)}) to the samples'. Is its CRS right?"
-                ) from None
             if not geometry.isGeosValid():
                 geometry, repaired = geometry.makeValid(), repaired + 1
                 geometry.convertGeometryCollectionToSubclass(Qgis.GeometryType.Polygon)

@@ -15,7 +15,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QVariant
 
-from .choices import choice_index, choice_keys
+from .choices import choice_indices, choice_keys
 
 
 def plain(value: Any) -> Any:
@@ -67,9 +67,12 @@ class Request:
         return self.read(kind, name) if self.is_given(name) else None
 
     def choice(self, name: str) -> Any:
-        """The key of the chosen option."""
+        return self.choices(name)[0]
+
+    def choices(self, name: str) -> list[str]:
+        """The keys of the chosen options."""
         definition = self.algorithm.parameterDefinition(name)
-        return choice_keys(definition)[choice_index(definition, self.raw(name))]
+        return [choice_keys(definition)[i] for i in choice_indices(definition, self.raw(name))]
 
     def recorded_parameters(self) -> dict[str, str]:
         """Every input as text, defaults included, for the outputs to keep."""
@@ -79,7 +82,8 @@ class Request:
             if definition.isDestination():
                 continue
             if choice_keys(definition):
-                value = definition.options()[choice_index(definition, self.raw(name))]
+                chosen = choice_indices(definition, self.raw(name))
+                value = ", ".join(definition.options()[index] for index in chosen)
             elif self.is_given(name):
                 value = plain(definition.valueAsJsonObject(self.raw(name), self.context))
             else:

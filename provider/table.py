@@ -17,6 +17,7 @@ from qgis.core import (
     QgsFields,
     QgsProcessingFeatureSource,
     QgsProviderRegistry,
+    QgsRectangle,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QUrl, QUrlQuery
@@ -73,6 +74,18 @@ class Table:
 
     def __len__(self) -> int:
         return max(int(self._source.featureCount()), 0)
+
+    def extent(self) -> QgsRectangle:
+        return self._source.sourceExtent()
+
+    def read_columns(self, fields: list[str]) -> list[Column]:
+        indices = [self.field_index(name) for name in fields]
+        rows = [
+            [feature.attribute(index) for index in indices] for feature in self.features(indices)
+        ]
+        return [
+            self.column(index, [row[place] for row in rows]) for place, index in enumerate(indices)
+        ]
 
     def field_index(self, wanted: str) -> int:
         names, shown = self.fields.names(), self._source.fields().names()

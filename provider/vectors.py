@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from qgis.core import (
     Qgis,
@@ -11,22 +12,52 @@ from qgis.core import (
     QgsFeatureSink,
     QgsField,
     QgsFields,
+    QgsGeometry,
     QgsLayerMetadata,
+    QgsPointXY,
     QgsProcessingUtils,
     QgsProviderRegistry,
     QgsVectorFileWriter,
 )
 
+from ..engine.arrays import Floats
 from ..engine.errors import InputError
 from ..engine.inputs.spreadsheet_safety import as_inert_text
 from .crs import Crs
 from .outputs import Outputs, is_file
+from .records import features_for, fields_for
 from .request import Request
 
 
 class VectorOutput:
     def __init__(self, request: Request, outputs: Outputs) -> None:
         self._request, self._outputs = request, outputs
+
+    def table(self, name: str, rows: Sequence[dict[str, Any]]) -> None:
+        self._records(name, rows, [], Qgis.WkbType.NoGeometry, Crs())
+
+    def points(self, name: str, coordinates: Floats, crs: Crs, columns: dict[str, Floats]) -> None:
+        cells = zip(*(column.tolist() for column in columns.values()))
+        places = [QgsGeometry.fromPointXY(QgsPointXY(x, y)) for x, y in coordinates.tolist()]
+        self._records(
+            name, [dict(zip(columns, row)) for row in cells], places, Qgis.WkbType.Point, crs
+        )
+
+    def _records(
+        self,
+        name: str,
+        rows: Sequence[dict[str, Any]],
+        geometries: list[QgsGeometry],
+        wkb_type: Qgis.WkbType,
+        crs: Crs,
+    ) -> None:
+        """Write the output `name`, if it was asked for."""
+        if name in self._outputs.destinations and not rows:
+            self._request.warn(f"{name} is not made, as it would be empty.")
+            self._outputs.drop(name)
+        if name in self._outputs.destinations:
+            fields = fields_for(rows[0])
+            self.to_sink(name, fields, wkb_type, crs, features_for(fields, rows, geometries))
 
     def to_sink(
         self,

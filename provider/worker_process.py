@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import queue
-import signal
 import subprocess
 import sys
 import threading
@@ -18,6 +17,7 @@ from processing.core.ProcessingConfig import ProcessingConfig
 from qgis.core import QgsApplication
 
 from ..engine.errors import InputError
+from ..engine.process_tree import end_tree
 
 PYTHON_SETTING = "OREFIELD_PYTHON"
 
@@ -87,12 +87,8 @@ class Worker:
 
     def end(self) -> None:
         """Kill the worker and its children, and wait until its files are free."""
-        if self.is_alive and sys.platform == "win32":
-            command = ["taskkill", "/F", "/T", "/PID", str(self._process.pid)]
-            subprocess.run(command, capture_output=True, creationflags=subprocess.CREATE_NO_WINDOW)
-        elif self.is_alive:
-            with suppress(ProcessLookupError):
-                os.killpg(self._process.pid, signal.SIGKILL)
+        if self.is_alive:
+            end_tree(self._process.pid)
         self._process.wait()
         assert self._process.stdin
         with suppress(OSError):
@@ -110,6 +106,7 @@ class Worker:
                     kind, content = json.loads(line)
                     self._replies.put((kind, content))
         status = self._process.wait()
+        end_tree(self._process.pid)  # a worker that crashed leaves its children behind
         self._listeners[0].join(1)
         how = f"killed by signal {-status}" if status < 0 else f"exit status {status}"
         self._replies.put(("died", f"{how}. {''.join(self._last_words)}".strip()))

@@ -46,3 +46,12 @@ def least_squares_drift(terms: Floats, values: Floats) -> Drift:
             "variable is constant or repeats another. Use ordinary kriging."
         )
     return Drift(centre, scale, coefficients)
+
+
+def spans_a_plane(places: Floats) -> bool:
+    """Whether `least_squares_drift` can fit a linear drift to these places."""
+    try:
+        least_squares_drift(drift_terms(places, linear=True), np.zeros(len(places)))
+    except InputError:
+        return False
+    return True

@@ -63,12 +63,8 @@ class Trial(NamedTuple):
 class VariogramFit:
     experimental: ExperimentalVariogram
     variance: float
-    trials: tuple[Trial, ...]
-    chosen: Trial
-
-    @property
-    def variogram(self) -> Variogram:
-        return self.chosen.variogram
+    variogram: Variogram
+    trials: tuple[Trial, ...] = ()
 
 
 def fit_variogram(
@@ -126,7 +122,7 @@ def fit_variogram(
             _T_FOR_A_RICHER_MODEL,
             bool(settings.anisotropy),
         )
-    return VariogramFit(raw, float(values.var(ddof=1)), tuple(trials), chosen)
+    return VariogramFit(raw, float(values.var(ddof=1)), chosen.variogram, tuple(trials))
 
 
 def _binned(places: Floats, values: Floats, settings: VariogramSettings) -> ExperimentalVariogram:

@@ -9,14 +9,19 @@ from .column import Column
 from .names import folded
 
 
-def label_codes(column: Column) -> Floats:
-    """Each cell's class number, or NaN if it is empty. Case and spaces make no difference."""
-    keys = [_key(cell) for cell in column.cells]
-    codes = {key: code for code, key in enumerate(sorted(set(keys) - {""}))}
-    return np.array([codes.get(key, np.nan) for key in keys], dtype=float)
+def label_classes(column: Column) -> tuple[Floats, tuple[str, ...]]:
+    """Each cell's class number, or NaN if it is empty, and the classes as they are first spelled.
+
+    Case and spaces make no difference.
+    """
+    texts = [_text(cell) for cell in column.cells]
+    spellings = {folded(text): text for text in reversed(texts) if text}
+    codes = {key: code for code, key in enumerate(sorted(spellings))}
+    numbers = np.array([codes.get(folded(text), np.nan) for text in texts], dtype=float)
+    return numbers, tuple(spellings[key] for key in codes)
 
 
-def _key(cell: object) -> str:
+def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return "" if cell is None else folded(str(cell))
+    return "" if cell is None else str(cell).strip()

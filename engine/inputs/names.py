@@ -45,18 +45,24 @@ def find_field(table: str, fields: Sequence[str], wanted: str) -> int:
     raise InputError(f"'{table}' has no field '{wanted}'. Its fields are: {listed(fields)}.")
 
 
-def find_coordinates(
-    table: str, fields: Sequence[str], in_degrees: bool | None = None
-) -> CoordinateFields:
+def coordinate_pairs(
+    fields: Sequence[str], in_degrees: bool | None = None
+) -> list[CoordinateFields]:
     """Columns are matched in pairs, so yttrium's Y beside Easting and Northing is no coordinate.
 
     `in_degrees` is what the CRS says, if there is one. It picks between two sets of coordinates.
     """
     planar, degrees = _pairs(fields, _PLANAR_WORDS), _pairs(fields, _DEGREE_WORDS)
-    pairs = planar + degrees
     if planar and degrees and in_degrees is not None:
-        pairs = degrees if in_degrees else planar
-    pairs = pairs or _pairs([name for name in fields if len(bare(name)) == 1], [("e", "n")])
+        return degrees if in_degrees else planar
+    letters = [name for name in fields if len(bare(name)) == 1]
+    return planar + degrees or _pairs(letters, [("e", "n")])
+
+
+def find_coordinates(
+    table: str, fields: Sequence[str], in_degrees: bool | None = None
+) -> CoordinateFields:
+    pairs = coordinate_pairs(fields, in_degrees)
     if len(pairs) == 1:
         return pairs[0]
     found = (

@@ -2,18 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 
-import numpy as np
-
-from ..arrays import Flags, Floats
 from ..covariate import CovariateLayer
-from ..grid import Window
+from ..grid import TILE_SIDE
 from ..grid_file import GridValues
 from ..map_area import MapArea, Predictor
 from ..mapping.evidence import gather_evidence
-from ..mapping.points import Points
+from ..mapping.layers import Layers
 from ..mapping.regression_kriging import MAPS, RegressionKriging
 from ..progress import Progress
 from ..samples import ReportRequest, Samples
+from ..surroundings import Surroundings
 from ..tiling import fill_maps
 from ..validation.knndm import MAP_POINTS
 from .notes import note_repeats
@@ -24,9 +22,11 @@ _PREVIEW_CELLS = 150_000
 def run(
     samples: Samples,
     layers: Sequence[CovariateLayer],
+    surroundings: Surroundings | None,
     area: MapArea,
     outputs: Mapping[str, GridValues],
     model: str,
+    published: bool,
     folds: int,
     threshold: float | None,
     seed: int,
@@ -35,20 +35,16 @@ def run(
 ) -> dict[str, float]:
     """Fill the outputs, named as in `MAPS`. Return the map's RMSE and R², and the threshold."""
 
-    def points(coordinates: Floats, columns: list[Floats]) -> Points:
-        values = np.array(columns, dtype=float).reshape(len(layers), len(coordinates)).T
-        return Points(coordinates, values, tuple(layer.covariate for layer in layers))
+    covariates = Layers(layers, area.grid, surroundings)
 
     def predictor(names: Sequence[str]) -> Predictor:
-        def predict(window: Window, inside: Flags) -> dict[str, Floats]:
-            columns = [layer.on_grid[window][inside] for layer in layers]
-            return fitted.maps(points(area.grid.centres(window)[inside], columns), names, threshold)
-
-        return predict
+        return lambda window, inside: fitted.maps(
+            covariates.at_cells(window, inside), names, threshold
+        )
 
     map_points = area.spread_points(MAP_POINTS)
-    fitted = RegressionKriging(model, folds, seed).fit(
-        points(samples.coordinates, [layer.at_samples for layer in layers]),
+    fitted = RegressionKriging(model, folds, seed, published).fit(
+        covariates.at_samples(samples.coordinates),
         samples.values,
         map_points,
         progress.stage("Fitting and cross-validating for the mapped area", 0, 0.35),
@@ -61,20 +57,24 @@ def run(
         if "exceedance" in outputs:
             progress.note(f"Exceedance is of {threshold:.6g}, the samples' 90th percentile.")
 
-    mapping = progress.stage("Mapping", 0.35, 0.65 if report else 1)
-    fill_maps(area, predictor(list(outputs)), outputs, mapping)
-    if report:
+    mapping = progress.stage("Mapping", 0.35, 0.65 if report or published else 1)
+    # Patches take 81 times the memory of plain covariates.
+    tile_side = TILE_SIDE // 4 if surroundings else TILE_SIDE
+    fill_maps(area, predictor(list(outputs)), outputs, mapping, tile_side)
+    if report or published:
         new_ground = fitted.validate_on_new_ground(
             progress.stage("Cross-validating for new ground", 0.65, 0.9)
         )
+        away = new_ground.scores
         progress.note(
-            f"Error on new ground (K-means folds): RMSE {new_ground.scores.rmse:.4g}, "
-            f"R² {new_ground.scores.r2:.3f}."
+            f"Error on new ground (K-means folds): RMSE {away.rmse:.4g}, R² {away.r2:.3f}."
         )
+        scores = away if published else scores
+    if report:
         progress.stage("Writing the report", 0.9, 1)
         from ..report.regression_kriging import write_report  # matplotlib is slow to load
 
-        window = area.grid.thinned(_PREVIEW_CELLS)
+        window = area.grid.thinned(_PREVIEW_CELLS // (10 if surroundings else 1))
         previews = {name: outputs[name][window] for name in MAPS if name in outputs}
         if others := [name for name in MAPS if name not in outputs]:
             previews |= area.evaluate(predictor(others), window, others)

@@ -15,7 +15,10 @@ from ..compiled import compiled
 from ..parallel import parallel_map
 
 _ROWS_PER_TASK = 8192
-_ARRAYS = ("children_left", "children_right", "feature", "threshold", "missing_go_to_left", "value")
+_ARRAYS = (
+    *("children_left", "children_right", "feature", "threshold", "missing_go_to_left", "value"),
+    *("n_node_samples", "weighted_n_node_samples"),
+)
 
 
 class Trees(NamedTuple):
@@ -28,14 +31,26 @@ class Trees(NamedTuple):
     threshold: Floats
     missing_goes_left: Integers
     value: Floats
+    samples: Integers
+    weight: Floats
+    depth: Integers  # the root's is 1
+    ends: Integers
 
     @classmethod
     def of(cls, estimators: Sequence[Any]) -> Trees:
         trees = [estimator.tree_ for estimator in estimators]
-        return cls(
-            np.cumsum([0] + [tree.node_count for tree in trees[:-1]]),
-            *(np.concatenate([getattr(tree, name).ravel() for tree in trees]) for name in _ARRAYS),
-        )
+        edges = np.cumsum([0] + [tree.node_count for tree in trees])
+        arrays = [
+            np.concatenate([getattr(tree, name).ravel() for tree in trees]) for name in _ARRAYS
+        ]
+        depths = np.concatenate([tree.compute_node_depths() for tree in trees])
+        return cls._make([edges[:-1], *arrays, depths, edges[1:]])
+
+    def cut_back(self, count: int, max_depth: int | None, min_samples_split: int) -> Trees:
+        """The first `count` trees, as they would have grown under these two limits."""
+        is_leaf = (self.depth > (max_depth or np.inf)) | (self.samples < min_samples_split)
+        left = np.where(is_leaf, -1, self.left)
+        return self._replace(roots=self.roots[:count], ends=self.ends[:count], left=left)
 
     def mean(self, features: Floats, hidden: Flags | None = None) -> Floats:
         """Each row's mean over the trees, leaving out those where `hidden[tree, row]` is set."""
@@ -44,7 +59,10 @@ class Trees(NamedTuple):
             rows = slice(start, start + _ROWS_PER_TASK)
             columns = np.ascontiguousarray(features[rows].T, dtype=np.float32)
             skipped = np.empty((0, 0), bool) if hidden is None else hidden[:, rows].copy()
-            return _sum_trees(*self, columns, skipped)
+            splits = self.feature, self.threshold, self.missing_goes_left
+            return _sum_trees(
+                self.roots, self.left, self.right, *splits, self.value, columns, skipped
+            )
 
         totals = np.concatenate(parallel_map(total, range(0, len(features), _ROWS_PER_TASK)))
         return totals / (len(self.roots) - (0 if hidden is None else hidden.sum(axis=0)))

@@ -1,16 +1,19 @@
-"""Predicts each fold from a model that is fitted, start to finish, on the other folds."""
+"""Predicts each fold from models that are tuned and fitted, start to finish, on the other folds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
+from ..model_names import backbone_of
 from ..parallel import parallel_map
 from ..progress import SILENT, Progress
 from ..validation.intervals import HeldOut
 from ..validation.knndm import held_out_distances
 from ..validation.scores import Scores
-from .models import fit_model
+from .models import families, fit_family, predict_family
 from .points import Points
 
 
@@ -21,24 +24,48 @@ class CrossValidation:
 
     @property
     def scores(self) -> Scores:
+        """Pooled over the folds."""
         return Scores.of(self.held_out.observed, self.held_out.predicted)
+
+    def by_fold(self, score: str) -> Floats:
+        """One of `Scores`, in each fold."""
+        parts = [self.held_out.subset(self.folds == fold) for fold in np.unique(self.folds)]
+        return np.array([getattr(Scores.of(*part[:2]), score) for part in parts])
 
 
 def cross_validate(
-    model: str,
+    names: Sequence[str],
     samples: Points,
     values: Floats,
     folds: Integers,
     seed: int,
+    published: bool = False,
     progress: Progress = SILENT,
-) -> CrossValidation:
-    predicted = np.empty(len(values))
-
-    def predict_fold(fold: int) -> None:
-        held_out = folds == fold
-        fitted = fit_model(model, samples.subset(~held_out), values[~held_out], seed)
-        predicted[held_out] = fitted.predict(samples.subset(held_out)).estimate
-
-    parallel_map(predict_fold, np.unique(folds).tolist(), progress)
+) -> dict[str, CrossValidation]:
+    tasks = [(family, folds == fold) for fold in np.unique(folds) for family in families(names)]
+    results = parallel_map(
+        partial(_predict_fold, samples, values, seed, published),
+        tasks,
+        progress,
+        in_processes=holds_the_gil(names, published),
+    )
+    predicted = {name: np.empty(len(values)) for name in names}
+    for (_, held_out), estimates in zip(tasks, results, strict=True):
+        for name, estimate in estimates.items():
+            predicted[name][held_out] = estimate
     distances = held_out_distances(samples.coordinates, folds)
-    return CrossValidation(folds, HeldOut(values, predicted, distances))
+    return {n: CrossValidation(folds, HeldOut(values, predicted[n], distances)) for n in names}
+
+
+def holds_the_gil(names: Sequence[str], published: bool) -> bool:
+    """Boosting, networks and full grids spend their time in Python, where threads gain nothing."""
+    return published or any(backbone_of(name) not in (None, "RF") for name in names)
+
+
+def _predict_fold(
+    samples: Points, values: Floats, seed: int, published: bool, task: tuple[list[str], Flags]
+) -> dict[str, Floats]:
+    family, held_out = task
+    models = fit_family(family, samples.subset(~held_out), values[~held_out], seed, published)
+    predictions = predict_family(models, samples.subset(held_out))
+    return {name: prediction.estimate for name, prediction in predictions.items()}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,8 +11,6 @@ from ..arrays import Flags, Floats, Integers
 from ..covariate import Covariate
 
 LOCATION = "Location"
-# Trees cut along their features. On x and y alone, they would draw boxes on the map.
-_DIRECTIONS = np.radians(np.arange(0, 180, 30))
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,7 @@ class Points:
     coordinates: Floats
     values: Floats
     covariates: tuple[Covariate, ...] = ()
+    patches: Floats | None = None  # by point, covariate, row and column
 
     def __len__(self) -> int:
         return len(self.coordinates)
@@ -31,13 +30,28 @@ class Points:
         return np.array([covariate.is_class for covariate in self.covariates], dtype=bool)
 
     def subset(self, members: Flags | Integers) -> Points:
-        return Points(self.coordinates[members], self.values[members], self.covariates)
+        patches = None if self.patches is None else self.patches[members]
+        return Points(self.coordinates[members], self.values[members], self.covariates, patches)
+
+    def shuffled(self, predictor: int, order: Integers) -> Points:
+        """With one predictor's rows in another order: 0 is location, and the covariates follow."""
+        if predictor == 0:
+            return replace(self, coordinates=self.coordinates[order])
+        is_moved, other = np.arange(len(self.covariates)) == predictor - 1, self.subset(order)
+        moved = replace(self, values=np.where(is_moved, other.values, self.values))
+        if self.patches is None or other.patches is None:
+            return moved
+        return replace(
+            moved, patches=np.where(is_moved[:, None, None], other.patches, self.patches)
+        )
 
 
 class Encoding:
     """The scaling and the classes of the training samples. Nothing else has a say in them."""
 
-    def __init__(self, samples: Points) -> None:
+    def __init__(self, samples: Points, directions: int = 2) -> None:
+        """Trees cut along their features, and with two `directions` draw boxes on the map."""
+        self._azimuths = np.linspace(0, np.pi, directions, endpoint=False)
         self.names = [LOCATION, *(covariate.name for covariate in samples.covariates)]
         self._is_class = samples.is_class
         self._origin = samples.coordinates.mean(axis=0)
@@ -55,14 +69,24 @@ class Encoding:
             )
 
     def features(self, points: Points) -> Floats:
-        """Location along six directions, then `covariate_features`."""
-        along = self._location(points) @ np.array([np.sin(_DIRECTIONS), np.cos(_DIRECTIONS)])
+        """Location along each direction, then `covariate_features`."""
+        along = self._location(points) @ np.array([np.sin(self._azimuths), np.cos(self._azimuths)])
         return np.concatenate([along.T, self.covariate_features(points).T], dtype=np.float32).T
 
     def covariate_features(self, points: Points) -> Floats:
         """Standardised covariates, and a column for each class."""
-        rows = [np.empty((0, len(points)))]
-        for index, column in enumerate(points.values.T):
+        return self._encoded(points.values)
+
+    def patch_features(self, points: Points) -> Floats:
+        """`covariate_features` in each cell of each patch: by point, feature, row and column."""
+        assert points.patches is not None
+        count, covariates, *side = points.patches.shape
+        cells = self._encoded(np.moveaxis(points.patches, 1, -1).reshape(-1, covariates))
+        return np.ascontiguousarray(np.moveaxis(cells.reshape(count, *side, -1), -1, 1))
+
+    def _encoded(self, values: Floats) -> Floats:
+        rows = [np.empty((0, len(values)))]
+        for index, column in enumerate(values.T):
             if self._is_class[index]:
                 rows.append(column == self._classes[index][:, None])
             else:
@@ -72,7 +96,7 @@ class Encoding:
     def feature_groups(self) -> list[Integers]:
         """The feature columns of each of `names`."""
         widths = [len(self._classes.get(i, [0])) for i in range(len(self._is_class))]
-        ends = np.cumsum([len(_DIRECTIONS), *widths])
+        ends = np.cumsum([len(self._azimuths), *widths])
         return np.split(np.arange(ends[-1]), ends[:-1])
 
     def predictors(self, points: Points) -> Floats:

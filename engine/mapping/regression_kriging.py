@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,7 @@ class RegressionKriging:
     model: str = AUTOMATIC
     folds: int = 10
     seed: int = 0
+    published: bool = False  # the paper's protocol, and not the recommended one
 
     def fit(
         self,
@@ -56,7 +57,9 @@ class FittedRegressionKriging:
         self.samples, self.values = one_sample_per_site(samples, values)
         self._encoding = Encoding(self.samples)
         self._tree = KDTree(self.samples.coordinates)
-        self.model = fit_model(settings.model, self.samples, self.values, settings.seed)
+        self.model = fit_model(
+            settings.model, self.samples, self.values, settings.seed, settings.published
+        )
         self.mapped_area = self._cross_validate("knndm", map_points, progress)
         spacing = self._tree.query(self.samples.coordinates, [2])[0][:, 0]
         # Where the map's folds are far apart, they alone would say nothing of cells near samples.
@@ -127,7 +130,9 @@ class FittedRegressionKriging:
     ) -> CrossValidation:
         model, count, seed = self.settings.model, self.settings.folds, self.settings.seed
         folds = spatial_folds(self.samples.coordinates, method, count, seed, map_points=map_points)
-        return cross_validate(model, self.samples, self.values, folds, seed, progress)
+        published = self.settings.published
+        runs = cross_validate([model], self.samples, self.values, folds, seed, published, progress)
+        return runs[model]
 
 
 def one_sample_per_site(samples: Points, values: Floats) -> tuple[Points, Floats]:
@@ -138,5 +143,6 @@ def one_sample_per_site(samples: Points, values: Floats) -> tuple[Points, Floats
     sites, site_values = average_by_site(samples.coordinates, values)
     sites.require(limits.MIN_REGRESSION_SAMPLES, "regression kriging")
     require_variation(site_values)
-    covariate_values = samples.values[sites.first_samples()]
-    return Points(sites.coordinates, covariate_values, samples.covariates), site_values
+    return replace(
+        samples.subset(sites.first_samples()), coordinates=sites.coordinates
+    ), site_values

@@ -7,7 +7,9 @@ from collections.abc import Callable
 from typing import ParamSpec
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 Arguments = ParamSpec("Arguments")
 
@@ -42,3 +44,13 @@ def embedded(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
 
 def short(name: str, most: int = 36) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def plain_scale(axes: Axes, which: str, scale: str) -> None:
+    """A log axis labels itself in maths, which is switched off here."""
+    axes.set(**{f"{which}scale": scale})
+    if scale == "log":
+        axis = getattr(axes, f"{which}axis")
+        axis.set_major_locator(LogLocator(subs=(1, 3)))
+        axis.set_major_formatter("{x:g}")
+        axis.set_minor_formatter(NullFormatter())

@@ -10,6 +10,7 @@ from .page import write_page
 
 def write_report(request: ReportRequest, samples: Samples, grid: Grid, evidence: Evidence) -> None:
     name, unit = samples.name, samples.length_unit
+    has_parts = evidence.fitted.model.trend or evidence.fitted.model.variogram_fit
     write_page(
         request,
         "regression_kriging.html",
@@ -21,5 +22,5 @@ def write_report(request: ReportRequest, samples: Samples, grid: Grid, evidence:
         estimate=map_figures.estimate(evidence, grid, name),
         details=map_figures.details(evidence, grid),
         cross_validation=validation_figures.cross_validation(evidence, name, unit),
-        model_parts=validation_figures.model_parts(evidence, unit),
+        model_parts=has_parts and validation_figures.model_parts(evidence, unit),
     )

@@ -1,8 +1,11 @@
 """Figures of a cross-validation, and of what a model is made of."""
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..arrays import Floats
+from ..mapping.cross_validation import CrossValidation
 from ..mapping.evidence import Evidence
 from .figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, short
 from .variogram_figures import draw_omnidirectional
@@ -10,12 +13,29 @@ from .variogram_figures import draw_omnidirectional
 _MOST_BARS = 15
 
 
+def draw_scatter(axes: Axes, run: CrossValidation, colour: str, shrink: float = 1) -> None:
+    observed, predicted, _ = run.held_out
+    axes.scatter(predicted, observed, _dot_size(run) / shrink, colour, alpha=0.5, linewidths=0)
+    axes.axline((observed.mean(), observed.mean()), slope=1, color=GREY, linewidth=1)
+
+
+def draw_folds(axes: Axes, places: Floats, run: CrossValidation) -> None:
+    x, y = places.T
+    axes.scatter(x, y, _dot_size(run), run.folds % 10, cmap="tab10", vmin=0, vmax=9, linewidths=0)
+    axes.set(title="Folds", xticks=[], yticks=[])
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.spines[:].set_visible(False)
+
+
+def _dot_size(run: CrossValidation) -> float:
+    return float(np.clip(5000 / len(run.folds), 1, 14))
+
+
 @embedded
 def cross_validation(evidence: Evidence, name: str, unit: str) -> Figure:
     figure = Figure((PAGE_INCHES, 6.2))
     panels = figure.subplot_mosaic("abe;cde")
     fitted = evidence.fitted
-    size = float(np.clip(5000 / len(fitted.values), 1, 14))
     runs = [
         ("This map (kNNDM)", fitted.mapped_area, BLUE, panels["a"], panels["c"]),
         ("New ground (K-means)", evidence.new_ground, ORANGE, panels["b"], panels["d"]),
@@ -24,16 +44,10 @@ def cross_validation(evidence: Evidence, name: str, unit: str) -> Figure:
     distances = panels["e"]
     distances.plot(np.quantile(evidence.map_distances, shares), shares, INK, label="Map's cells")
     for title, run, colour, scatter, folds in runs:
-        observed, predicted, distance = run.held_out
-        scatter.scatter(predicted, observed, size, colour, alpha=0.5, linewidths=0)
-        scatter.axline((observed.mean(), observed.mean()), slope=1, color=GREY, linewidth=1)
+        draw_scatter(scatter, run, colour)
         scatter.set(title=title, xlabel="Predicted when held out", ylabel=f"Assayed {short(name)}")
-        x, y = fitted.samples.coordinates.T
-        folds.scatter(x, y, size, run.folds % 10, cmap="tab10", vmin=0, vmax=9, linewidths=0)
-        folds.set(title="Folds", xticks=[], yticks=[])
-        folds.set_aspect("equal", adjustable="datalim")
-        folds.spines[:].set_visible(False)
-        distances.plot(np.quantile(distance, shares), shares, colour, label=title)
+        draw_folds(folds, fitted.samples.coordinates, run)
+        distances.plot(np.quantile(run.held_out.distance, shares), shares, colour, label=title)
     distances.set(
         title="How far predictions reach",
         xlabel=f"Distance to the nearest sample ({unit})",
@@ -56,7 +70,7 @@ def model_parts(evidence: Evidence, unit: str) -> Figure:
         axes = panels.pop(0)
         axes.barh(range(len(top)), [100 * share for _, share in top], color=BLUE)
         axes.set_yticks(range(len(top)), [short(name) for name, _ in top])
-        axes.set(title="What the forest relies on", xlabel="Share of importance (%)")
+        axes.set(title="What the trend relies on", xlabel="Share of importance (%)")
     if model.variogram_fit:
         draw_omnidirectional(panels[0], model.variogram_fit, unit)
         panels[0].set_title("Variogram")

@@ -10,15 +10,17 @@ from ..geostats.variogram_fit import VariogramFit
 from .figures import BLUE, GREY, ORANGE, PAGE_INCHES, embedded
 
 
-def draw_omnidirectional(axes: Axes, fit: VariogramFit, unit: str) -> None:
+def draw_omnidirectional(axes: Axes, fit: VariogramFit, unit: str | None) -> None:
+    """Without a `unit` it has no labels, for a small panel."""
     if fit.variogram.is_isotropic:
         curves = {"Model": 0.0}
     else:
         along = fit.variogram.structures[0].azimuth
         curves = {f"Model, {a % 180:.0f}°": a for a in (along, along + 90)}
     _draw(axes, fit, fit.experimental.omnidirectional(), curves)
-    axes.set(xlabel=f"Distance ({unit})", ylabel="Semivariance")
-    axes.legend(loc="lower right")
+    if unit:
+        axes.set(xlabel=f"Distance ({unit})", ylabel="Semivariance")
+        axes.legend(loc="lower right")
 
 
 @embedded
@@ -58,7 +60,7 @@ def directions(fit: VariogramFit, unit: str) -> Figure:
 def _draw(axes: Axes, fit: VariogramFit, lags: Lags, curves: dict[str, float]) -> None:
     longest = fit.experimental.edges[-1]
     distances = np.linspace(longest / 1000, longest, 200)
-    sizes = 8 + 40 * lags.pairs / lags.pairs.max(initial=1)
+    sizes = 5 + 20 * lags.pairs / lags.pairs.max(initial=1)
     axes.scatter(lags.distance, lags.semivariance, sizes, BLUE, label="Pairs of samples", zorder=3)
     for style, (label, azimuth) in zip(("-", "--"), curves.items(), strict=False):
         along = np.outer(distances, [np.sin(np.radians(azimuth)), np.cos(np.radians(azimuth))])

@@ -1,0 +1,74 @@
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingOutputString
+
+from ..engine.model_names import MODELS
+from ..provider import parameters
+from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.area import AreaPlan
+from ..provider.choices import choice
+from ..provider.covariates import Covariates
+from ..provider.job import Job
+from ..provider.outputs import Outputs
+from ..provider.parameters import advanced, table
+from ..provider.request import Request
+from ..provider.samples import read_samples
+from ..provider.vectors import VectorOutput
+
+
+class Algorithm(OreFieldAlgorithm):
+    NAME, TITLE, GROUP, JOB = "comparemodels", "Compare models", "Map", "compare_models"
+    SUMMARY = "Finds which model maps a field best, and whether its lead is real."
+    HELP = """Tests six machine-learning models, each alone and with its residuals kriged, beside
+    plain kriging, inverse distance and the Automatic blend. All face the same held-out samples,
+    and are tuned without them. It takes a minute or two for a few hundred samples.
+
+    The report opens with the verdict. Map the winner with <i>Regression kriging</i>; in the
+    modeler, connect the best model to its Model.
+
+    <b>If the lead may be luck,</b> as it often may, Automatic is a safe choice. <b>If no model
+    beats the mean,</b> add covariates or sample more closely."""
+
+    def declare(self) -> list[Any]:
+        return [
+            *parameters.samples(),
+            *parameters.covariates(),
+            *parameters.mapped_area(),
+            parameters.protocol(),
+            advanced(
+                choice("MODELS", "Models", MODELS, several=True),
+                "By default, all that the installed libraries and the covariates allow.",
+            ),
+            advanced(parameters.folds(), "Of the cross-validation."),
+            parameters.patch_cell_size(),
+            parameters.seed(),
+            table("SCORES", "Scores", "A row per model, best first.", required=True),
+            table("PREDICTIONS", "Held-out predictions", "The samples, with a field per model."),
+            table("TESTS", "Paired tests", "The report's tests, as a table."),
+            parameters.report(),
+            QgsProcessingOutputString("BEST_MODEL", "Best model"),
+        ]
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        samples, frame = read_samples(request)
+        covariates = Covariates(request, samples.coordinates, frame)
+        plan, models = AreaPlan(request, samples.coordinates, frame), request.choices("MODELS")
+        result = job.run(
+            samples=samples,
+            area=plan.area(job),
+            layers=covariates.on_grid(plan.grid, job),
+            surroundings=covariates.surroundings(models or list(MODELS), plan.grid, job),
+            models=models,
+            published=request.choice("PROTOCOL") == "published",
+            folds=request.read("Int", "FOLDS"),
+            seed=request.read("Int", "SEED"),
+            report=outputs.report(),
+        )
+        vectors = VectorOutput(request, outputs)
+        vectors.table("SCORES", result["scores"])
+        vectors.table("TESTS", result["tests"])
+        columns = {"observed": samples.values, **result["predictions"]}
+        vectors.points("PREDICTIONS", samples.coordinates, frame.working, columns)
+        return {"BEST_MODEL": result["best"]}

@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+from typing import Any
+
+from qgis.core import QgsProcessingOutputNumber
+
+from ..provider import parameters
+from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.covariates import Covariates
+from ..provider.job import Job
+from ..provider.outputs import Outputs
+from ..provider.request import Request
+from ..provider.samples import read_grouped_samples
+
+
+class Algorithm(OreFieldAlgorithm):
+    NAME, TITLE, GROUP, JOB = "explore", "Explore a field", "Explore", "explore"
+    SUMMARY = "Reports a field's statistics: alone, against covariates, and by group."
+    HELP = """Start here. It reports a field's statistics, histogram, probability plot, variogram
+    and declustered mean, its rank correlation with each covariate, and box plots and tests by
+    group. A table without coordinates gets all that needs none.
+
+    <b>If the declustered mean is well below the plain one,</b> sampling has chased the highs, and
+    the plain mean overstates the area. <b>If the probability plot has a flat step,</b> many assays
+    sit at a detection limit."""
+
+    def declare(self) -> list[Any]:
+        groups = parameters.field("GROUP_FIELDS", "Group by")
+        groups.setAllowMultiple(True)
+        return [
+            *parameters.samples(),
+            parameters.explained(groups, "Fields of classes, such as rock type or survey."),
+            *parameters.covariates(),
+            parameters.report(required=True),
+            QgsProcessingOutputNumber("MEAN", "Mean"),
+            QgsProcessingOutputNumber("DECLUSTERED_MEAN", "Declustered mean"),
+        ]
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        group_fields = request.optional("Strings", "GROUP_FIELDS") or []
+        samples, frame, groups = read_grouped_samples(request, group_fields, need_places=False)
+        columns = groups + Covariates(request, samples.coordinates, frame).at_samples()
+        result = job.run(samples=samples, columns=columns, report=outputs.report())
+        return {name.upper(): value for name, value in result.items()}

@@ -1,0 +1,23 @@
+"""orefield:explore"""
+
+from collections.abc import Sequence
+
+from ..arrays import Floats
+from ..covariate import Covariate
+from ..exploration import explore
+from ..progress import Progress
+from ..report.exploration import write_report
+from ..samples import ReportRequest, Samples
+
+
+def run(
+    samples: Samples,
+    columns: Sequence[tuple[Covariate, Floats]],
+    report: ReportRequest,
+    progress: Progress,
+) -> dict[str, float | None]:
+    progress.stage("Working out the statistics", 0, 0.4)
+    exploration = explore(samples, columns)
+    progress.stage("Writing the report", 0.4, 1)
+    write_report(report, exploration)
+    return {"mean": exploration.summary.mean, "declustered_mean": exploration.declustered_mean}

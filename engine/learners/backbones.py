@@ -1,0 +1,39 @@
+"""Tunes and fits a backbone by its name. XGBoost and torch are loaded only when chosen."""
+
+from importlib.util import find_spec
+
+from ..arrays import Floats
+from . import grids
+from .forest import GrownForest, OutOfBagForest
+from .learner import Inputs, Learner
+from .tuning import Ensemble, TunedEnsemble
+
+_LIBRARIES = {"XGB": "xgboost", "ResNet": "torch", "UNet": "torch", "STN": "torch"}
+
+
+def missing_library(backbone: str) -> str | None:
+    library = _LIBRARIES.get(backbone)
+    return library if library and not find_spec(library) else None
+
+
+def fit_backbone(name: str, inputs: Inputs, values: Floats, seed: int, published: bool) -> Learner:
+    grid = (grids.PUBLISHED if published else grids.RECOMMENDED)[name]
+    if _LIBRARIES.get(name) == "torch":
+        from .network_training import TunedNetworks
+
+        return TunedNetworks(name, grid, inputs, values, seed)
+    if name == "RF" and not published:
+        return OutOfBagForest(inputs.features, values, grid, seed)
+    return TunedEnsemble(ensemble_kind(name), grid, inputs.features, values, seed)
+
+
+def ensemble_kind(name: str) -> type[Ensemble]:
+    if name == "XGB":
+        from .gradient_boosting import GradientBoosting
+
+        return GradientBoosting
+    if name == "ADA":
+        from .adaboost import AdaBoost
+
+        return AdaBoost
+    return GrownForest

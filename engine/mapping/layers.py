@@ -1,0 +1,33 @@
+"""Joins the covariate layers that the provider hands over into the points that models take."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..covariate import CovariateLayer
+from ..grid import Grid, Window
+from ..surroundings import Surroundings
+from .points import Points
+
+
+@dataclass(frozen=True)
+class Layers:
+    layers: Sequence[CovariateLayer]
+    grid: Grid
+    surroundings: Surroundings | None
+
+    def at_samples(self, coordinates: Floats) -> Points:
+        return self._points(coordinates, [layer.at_samples for layer in self.layers])
+
+    def at_cells(self, window: Window, inside: Flags) -> Points:
+        columns = [layer.on_grid[window][inside] for layer in self.layers]
+        return self._points(self.grid.centres(window)[inside], columns)
+
+    def _points(self, coordinates: Floats, columns: list[Floats]) -> Points:
+        values = np.array(columns, dtype=float).reshape(len(columns), len(coordinates)).T
+        patches = self.surroundings.patches(coordinates) if self.surroundings else None
+        return Points(coordinates, values, tuple(layer.covariate for layer in self.layers), patches)

@@ -1,0 +1,58 @@
+"""What each compared model looks like when it is fitted to all the samples."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Floats
+from ..geostats.variogram_fit import VariogramFit
+from ..learners.learner import Settings
+from ..model_names import AUTOMATIC
+from ..parallel import parallel_map
+from ..progress import SILENT, Progress
+from .comparison import Comparison
+from .cross_validation import holds_the_gil
+from .models import families, fit_family, predict_family
+from .points import Points
+
+_MOST_EXPLAINED_SAMPLES = 300
+
+
+@dataclass(frozen=True)
+class Portrait:
+    estimate: Floats
+    residual: Floats  # what kriging adds to the trend
+    variogram_fit: VariogramFit | None
+    settings: Settings
+    shap_values: Floats | None  # of `explained_samples`, for location and then each covariate
+
+
+def explained_samples(samples: Points) -> Points:
+    return samples.subset(
+        np.random.default_rng(0).permutation(len(samples))[:_MOST_EXPLAINED_SAMPLES]
+    )
+
+
+def portray(
+    comparison: Comparison, cells: Points, seed: int, progress: Progress = SILENT
+) -> dict[str, Portrait]:
+    names, published = list(comparison.ranked), comparison.published
+    task = partial(_portray_family, comparison.samples, comparison.values, cells, seed, published)
+    parts = parallel_map(task, families(names), progress, holds_the_gil(names, published))
+    return {name: portrait for part in parts for name, portrait in part.items()}
+
+
+def _portray_family(
+    samples: Points, values: Floats, cells: Points, seed: int, published: bool, family: list[str]
+) -> dict[str, Portrait]:
+    models = fit_family(family, samples, values, seed, published)
+    trend = None if AUTOMATIC in family else models[family[0]].trend
+    shap_values = trend.shap_values(explained_samples(samples)) if trend else None
+    settings = trend.learner.settings if trend else {}
+    return {
+        name: Portrait(estimate, estimate - part, models[name].variogram_fit, settings, shap_values)
+        for name, (estimate, part) in predict_family(models, cells).items()
+    }

@@ -1,0 +1,70 @@
+"""The trend: a backbone that learns from location and covariates."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..arrays import Floats
+from ..learners.backbones import fit_backbone
+from ..learners.explanation import shap_values
+from ..learners.forest import UNTUNED, OutOfBagForest
+from ..learners.learner import Inputs, Learner
+from ..model_names import PATCH_BACKBONES
+from .points import Encoding, Points
+
+
+class Trend:
+    """`backbone` None is the blend's untuned forest, which may be kept from seeing location."""
+
+    def __init__(
+        self,
+        backbone: str | None,
+        samples: Points,
+        values: Floats,
+        seed: int,
+        published: bool = False,
+        located: bool = True,
+    ) -> None:
+        self._samples, self._values, self._seed = samples, values, seed
+        self._encoding = Encoding(samples, directions=(2 if published else 6) if located else 0)
+        self._uses_patches = backbone in PATCH_BACKBONES
+        self._centre, self._scale = float(values.mean()), float(values.std())
+        # Rounding makes ties between splits fall the same way in any unit.
+        scores = ((values - self._centre) / self._scale).astype(np.float32).astype(float)
+        inputs = self._inputs(samples)
+        self.learner: Learner = (
+            fit_backbone(backbone, inputs, scores, seed, published)
+            if backbone
+            else OutOfBagForest(inputs.features, scores, UNTUNED, seed)
+        )
+        self.cross_fitted = self._centre + self._scale * self.learner.cross_fitted
+
+    def predict(self, points: Points) -> Floats:
+        return self._centre + self._scale * self.learner.predict(self._inputs(points))
+
+    def importances(self) -> Floats:
+        """The rise in squared error when location, and then each covariate, is shuffled.
+
+        It is measured out of bag where the learner has one, and otherwise on the training samples.
+        """
+        predict = getattr(self.learner, "predict_out_of_bag", self.learner.predict)
+        order = np.random.default_rng(self._seed).permutation(len(self._values))
+
+        def error(points: Points) -> float:
+            predicted = self._centre + self._scale * predict(self._inputs(points))
+            return float(np.mean((predicted - self._values) ** 2))
+
+        shuffled = [self._samples.shuffled(i, order) for i in range(len(self._encoding.names))]
+        return np.maximum(np.array(list(map(error, shuffled))) - error(self._samples), 0.0)
+
+    def shap_values(self, points: Points) -> Floats | None:
+        """In the values' unit, with a column for location and then one per covariate."""
+        by_feature = shap_values(self.learner, self._inputs(points).features)
+        if by_feature is None:
+            return None
+        groups = self._encoding.feature_groups()
+        return self._scale * np.column_stack([by_feature[:, group].sum(axis=1) for group in groups])
+
+    def _inputs(self, points: Points) -> Inputs:
+        patches = self._encoding.patch_features(points) if self._uses_patches else None
+        return Inputs(self._encoding.features(points), patches)

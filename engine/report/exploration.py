@@ -1,0 +1,93 @@
+"""The report of orefield:explore."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from scipy.special import ndtri
+
+from ..exploration import FEWEST_TO_TEST, Exploration, Grouping
+from ..samples import ReportRequest
+from ..stretch import robust_range
+from .figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, plain_scale, short
+from .page import write_page
+from .variogram_figures import draw_omnidirectional
+
+_MOST_BOXES = 25
+_PERCENTS = np.array([0.1, 1, 10, 50, 90, 99, 99.9])
+
+
+def write_report(request: ReportRequest, exploration: Exploration) -> None:
+    write_page(
+        request,
+        "exploration.html",
+        found=exploration,
+        distribution=_distribution(exploration),
+        spatial=_spatial(exploration) if exploration.samples.coordinates.size else None,
+        boxes=[_boxes(exploration, g) if g.groups else None for g in exploration.groupings],
+        most_boxes=_MOST_BOXES,
+        fewest_to_test=FEWEST_TO_TEST,
+    )
+
+
+def _scale(exploration: Exploration) -> str:
+    return (
+        "log" if exploration.summary.minimum > 0 and exploration.summary.skewness > 1 else "linear"
+    )
+
+
+@embedded
+def _distribution(exploration: Exploration) -> Figure:
+    values, name = exploration.samples.values, short(exploration.samples.name)
+    figure = Figure((PAGE_INCHES, 3.4))
+    histogram, probability = figure.subplots(1, 2)
+    histogram.hist(values, bins=40, color=BLUE)
+    histogram.axvline(exploration.summary.mean, color=ORANGE, label="Mean")
+    if exploration.declustered_mean is not None:
+        histogram.axvline(
+            exploration.declustered_mean, color=INK, ls="--", label="Declustered mean"
+        )
+    histogram.set(title="Histogram", xlabel=name, ylabel="Samples")
+    histogram.legend()
+    probability.plot(exploration.normal_quantiles, np.sort(values), ".", color=BLUE, markersize=4)
+    probability.set_xticks(ndtri(_PERCENTS / 100), [f"{percent:g}" for percent in _PERCENTS])
+    probability.set(title="Probability plot", xlabel="Cumulative %", ylabel=name)
+    plain_scale(probability, "y", _scale(exploration))
+    return figure
+
+
+@embedded
+def _spatial(exploration: Exploration) -> Figure:
+    samples, fit = exploration.samples, exploration.variogram_fit
+    figure = Figure((PAGE_INCHES, 3.9))
+    axes = figure.add_subplot(1, 2 if fit else 1, 1, title="Samples", xticks=[], yticks=[])
+    order, (low, high) = np.argsort(samples.values), robust_range(samples.values)
+    x, y = samples.coordinates[order].T
+    size = float(np.clip(9000 / len(x), 1, 25))
+    dots = axes.scatter(x, y, size, samples.values[order], vmin=low, vmax=high, linewidths=0)
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.spines[:].set_visible(False)
+    figure.colorbar(dots, extend="both", shrink=0.8)
+    if fit:
+        draw_omnidirectional(
+            figure.add_subplot(1, 2, 2, title="Variogram"), fit, samples.length_unit
+        )
+    return figure
+
+
+@embedded
+def _boxes(exploration: Exploration, grouping: Grouping) -> Figure:
+    groups = sorted(grouping.groups[:_MOST_BOXES], key=lambda group: group.summary.median)
+    figure = Figure((PAGE_INCHES, 0.9 + 0.26 * len(groups)))
+    axes = figure.add_subplot(xlabel=short(exploration.samples.name))
+    axes.boxplot(
+        [group.values for group in groups],
+        orientation="horizontal",
+        widths=0.6,
+        patch_artist=True,
+        boxprops={"facecolor": "#cfe0f2", "edgecolor": BLUE},
+        medianprops={"color": ORANGE},
+        flierprops={"markersize": 3, "markeredgecolor": GREY},
+    )
+    labels = [f"{short(group.name)} ({len(group.values):,})" for group in groups]
+    axes.set_yticks(range(1, len(groups) + 1), labels)
+    plain_scale(axes, "x", _scale(exploration))
+    return figure
