@@ -6,11 +6,11 @@ import platform
 import sys
 from importlib.metadata import version
 
-NAMES = ("kernels", "interfaces", "memory", "accuracy")
+NAMES = ("kernels", "interfaces", "memory", "accuracy", "tuning", "comparison", "protocols")
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(NAMES)}.")
-libraries = ("numpy", "numba", "scikit-learn", "pykrige", "scikit-gstat")
+libraries = ("numpy", "numba", "scikit-learn", "pykrige", "scikit-gstat", "xgboost", "torch")
 print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores")
 print(", ".join(f"{name} {version(name)}" for name in libraries))
 for name in sys.argv[1:] or NAMES:

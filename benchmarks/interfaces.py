@@ -7,7 +7,7 @@ from typing import Any
 
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
-from .surveys import real_surveys, write_survey
+from .surveys import SIDE, real_surveys, write_faults, write_survey
 from .timing import header, row, timed
 
 
@@ -31,6 +31,19 @@ def main() -> None:
         _time("kriging", "200 samples, 10,000 cells", **small, **kriged, CELL_SIZE=107)
         _time("kriging", "20,000 samples, 4 million cells", **large, **kriged, CELL_SIZE=5.04)
         _time("spatialfolds", "20,000 samples, kNNDM", **folds)
+        _time("explore", "20,000 samples", **large, **report)
+        faults = {"FAULTS": write_faults(folder / "faults.csv", 2000), "CELL_SIZE": 5}
+        measures = {
+            name: str(folder / f"{name}.tif") for name in ("FAULT_DISTANCE", "FAULT_DENSITY")
+        }
+        area = f"0,{SIDE},0,{SIDE}"
+        _time(
+            "structuralcovariates",
+            "40,000 segments, 4 million cells",
+            **faults,
+            **measures,
+            EXTENT=area,
+        )
         _time("regressionkriging", "200 samples, 290,000 cells", **small, **mapped, **report)
         if lapland := real_surveys().get("Lapland"):
             size = "Lapland Cu, 12 covariates, 500,000 cells"

@@ -5,8 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..engine.arrays import Floats
+from ..engine.covariate import Covariate
+from ..engine.mapping.points import Points
 
 SIDE = 10_000.0
 
@@ -23,6 +26,14 @@ def random_survey(count: int, seed: int = 0) -> tuple[Floats, Floats]:
 def write_survey(path: Path, count: int) -> str:
     table = np.column_stack(random_survey(count))
     np.savetxt(path, table, "%.3f", ",", header="x,y,value", comments="")
+    return str(path)
+
+
+def write_faults(path: Path, count: int) -> str:
+    rng = np.random.default_rng(0)
+    walks = rng.uniform(0, SIDE, (count, 1, 2)) + rng.normal(15, 15, (count, 21, 2)).cumsum(axis=1)
+    lines = (",".join(f"{x:.1f} {y:.1f}" for x, y in walk) for walk in walks)
+    path.write_text("WKT,id\n" + "".join(f'"LINESTRING({line})",1\n' for line in lines))
     return str(path)
 
 
@@ -65,3 +76,16 @@ def real_surveys() -> dict[str, tuple[dict[str, Any], list[str]]]:
             ["PB_ICP40", "MG_ICP40"],
         ),
     }
+
+
+def paper_sized_survey() -> tuple[Points, Floats]:
+    """As the paper's: 272 samples, five measured covariates, and 30 classes of rock."""
+    places, values = random_survey(272)
+    rng = np.random.default_rng(1)
+    measured = np.log(values)[:, None] * np.linspace(0, 1, 5) + rng.normal(size=(272, 5))
+    rock = KDTree(rng.uniform(0, SIDE, (30, 2))).query(places)[1]
+    covariates = (
+        *(Covariate(f"covariate {i}") for i in range(5)),
+        Covariate("rock", is_class=True),
+    )
+    return Points(places, np.column_stack([measured, rock]), covariates), values

@@ -5,7 +5,10 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge as PlainRidge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from orefield.engine.learners.forest import Forest
+from orefield.engine.learners.backbones import fit_backbone
+from orefield.engine.learners.explanation import shap_values
+from orefield.engine.learners.forest import UNTUNED, OutOfBagForest
+from orefield.engine.learners.learner import Inputs
 from orefield.engine.learners.ridge import Ridge
 from orefield.engine.learners.tree_evaluation import Trees
 
@@ -35,7 +38,7 @@ def test_the_forest_is_scikit_learns_within_seed_noise(table):
         .predict(features[300:])
         for seed in (0, 1)
     ]
-    ours = Forest(features[:300], values[:300], 0).predict(features[300:])
+    ours = OutOfBagForest(features[:300], values[:300], UNTUNED, 0).predict(Inputs(features[300:]))
     assert np.std(ours - peers[0]) < 1.3 * np.std(peers[1] - peers[0])
 
 
@@ -43,13 +46,26 @@ def test_a_sample_has_no_say_in_its_own_cross_fitted_value(table):
     features, values = table
     spiked = values.copy()
     spiked[7] += 1000
-    before, after = (Forest(features, v, 0).cross_fitted()[7] for v in (values, spiked))
+    before, after = (
+        OutOfBagForest(features, v, UNTUNED, 0).cross_fitted[7] for v in (values, spiked)
+    )
     assert after == pytest.approx(before, abs=0.3)
 
 
-def test_importance_finds_the_columns_that_matter(table):
-    importances = Forest(*table, 0).importances([np.array([0]), np.array([1]), np.arange(2, 6)])
-    assert min(importances[:2]) > 10 * importances[2]
+@pytest.mark.parametrize("name", ["RF", "XGB"])
+def test_shap_values_add_up_to_predictions_and_find_what_matters(table, name):
+    features, values = table[0][:150], table[1][:150]
+    features[::9, 2] = np.nan
+    learner = fit_backbone(name, Inputs(features), values, 0, published=False)
+    shares = shap_values(learner, features[:40])
+    assert np.ptp(learner.predict(Inputs(features[:40])) - shares.sum(axis=1)) < 1e-4
+    assert set(np.argsort(np.abs(shares).mean(axis=0))[-2:]) == {0, 1}
+
+
+def test_xgboost_takes_a_gap_that_it_never_met_as_the_mean(table):
+    learner = fit_backbone("XGB", Inputs(table[0]), table[1], 0, published=False)
+    gap, mean = learner.predict(Inputs(np.array([[np.nan] * 6, [0] * 6], dtype=np.float32)))
+    assert gap == mean
 
 
 def test_ridges_cross_fitted_values_are_leave_one_out_ones(rng):

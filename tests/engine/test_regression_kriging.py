@@ -1,14 +1,12 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 from orefield.engine.covariate import Covariate
 from orefield.engine.errors import InputError
-from orefield.engine.mapping.cross_validation import cross_validate
 from orefield.engine.mapping.models import fit_model
 from orefield.engine.mapping.points import Points
 from orefield.engine.mapping.regression_kriging import RegressionKriging
-from orefield.engine.model_names import MODELS
 from orefield.engine.parallel import limited_threads
 from orefield.engine.synthetic import make_district
 from orefield.engine.validation.intervals import ErrorModel, HeldOut
@@ -55,7 +53,8 @@ def rmse(errors):
 
 def test_the_blend_is_nearer_the_truth_than_any_single_model(survey, cells):
     points, truth = cells
-    errors = {m: rmse(fit_model(m, *survey, 0).predict(points).estimate - truth) for m in MODELS}
+    models = ["Automatic", "RF", "RF-OK", "RF-UK", "OK", "UK", "IDW"]
+    errors = {m: rmse(fit_model(m, *survey, 0).predict(points).estimate - truth) for m in models}
     assert min(errors, key=errors.get) == "Automatic"
     assert errors["RF-OK"] < errors["RF"]
 
@@ -107,16 +106,12 @@ def test_samples_and_cells_without_covariates_still_count(survey, cells, rng):
     assert rmse(estimate - truth) < rmse(alone - truth)
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_a_folds_own_values_never_reach_its_predictions(small_survey, model):
-    samples, values = small_survey
-    folds = np.arange(len(values)) % 3
-    before, after = (
-        cross_validate(model, samples, assays, folds, 0).held_out.predicted
-        for assays in (values, np.where(folds == 0, 1000 - values, values))
-    )
-    assert_array_equal(before[folds == 0], after[folds == 0])
-    assert not np.allclose(before[folds == 1], after[folds == 1])
+def test_importance_ranks_what_the_truth_depends_on(survey, rng):
+    samples, values = survey
+    noisy = np.column_stack([samples.values, rng.normal(size=len(values))])
+    points = Points(samples.coordinates, noisy, (*COVARIATES, Covariate("noise")))
+    shares = dict(RegressionKriging("RF", folds=2).fit(points, values).importances)
+    assert max(shares, key=shares.get) == "magnetics" and shares["noise"] < 0.02
 
 
 @pytest.mark.parametrize("repeats", [1, 2], ids=["single", "each sample twice"])

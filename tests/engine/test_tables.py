@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from orefield.engine.errors import InputError
 from orefield.engine.inputs.column import Column
 from orefield.engine.inputs.delimited import check_text_table
-from orefield.engine.inputs.labels import label_codes
+from orefield.engine.inputs.labels import label_classes
 from orefield.engine.inputs.names import find_coordinates, find_field
 from orefield.engine.inputs.spreadsheet_safety import as_inert_text
 
@@ -49,7 +49,9 @@ def test_fields_match_exactly_first_then_loosely():
 
 def test_labels_ignore_case_spaces_and_type_but_not_accents():
     cells = ["Granite", " granite", "Grès", "Grés", 7.0, "7", "", None]
-    assert_array_equal(label_codes(Column("t", "f", cells, [])), [1, 1, 2, 3, 0, 0, np.nan, np.nan])
+    assert_array_equal(
+        label_classes(Column("t", "f", cells, []))[0], [1, 1, 2, 3, 0, 0, np.nan, np.nan]
+    )
 
 
 @pytest.mark.parametrize(

@@ -196,3 +196,22 @@ def test_a_result_keeps_its_crs_after_the_background_thread_ends(survey, tmp_pat
     task.wait()
     QThread.msleep(200)  # a thread's own objects are destroyed just after it reports its end
     assert "UTM zone 47N" in layer.crs().toWkt() and "UTM zone 47N" in crs.toWkt()
+
+
+@pytest.mark.skipif(psutil.cpu_count() < 2, reason="on one core the worker starts no processes")
+@pytest.mark.parametrize("fault", ["cancel", "kill"])
+def test_the_workers_own_processes_end_with_it(survey_csv, fault):
+    worker_pool.shut_down()
+    feedback, children = QgsProcessingFeedback(), []
+
+    def interrupt(percent):
+        if percent > 6 and not children:
+            children.extend(workers()[0].children(recursive=True))
+            feedback.cancel() if fault == "cancel" else workers()[0].kill()
+
+    feedback.progressChanged.connect(interrupt)
+    with pytest.raises(QgsProcessingException, match="Nothing was written"):
+        run("comparemodels", feedback, INPUT=survey_csv, FIELD="Cu", MODELS="ADA", SCORES="memory:")
+    _, left = psutil.wait_procs(children, timeout=3)
+    assert len(children) >= 2
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)

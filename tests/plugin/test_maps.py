@@ -169,22 +169,25 @@ def test_results_load_named_and_styled(survey_csv, name, title, style):
     project.clear()
 
 
-@pytest.mark.parametrize("algorithm", ["variogram", "regressionkriging"])
+@pytest.mark.parametrize(
+    "algorithm", ["variogram", "regressionkriging", "explore", "comparemodels"]
+)
 def test_a_fields_name_stays_text_in_reports(survey, tmp_path, algorithm):
     name = "<script>$\\frac$ {{7*7}}"
     table = write_csv(tmp_path / "a.csv", [["x", "y", name], *survey])
-    inputs = {"OUTPUT": "TEMPORARY_OUTPUT", "CELL_SIZE": 50, "FOLDS": 3}
+    inputs = {"OUTPUT": "TEMPORARY_OUTPUT", "CELL_SIZE": 50, "FOLDS": 3, "SCORES": "memory:"}
+    inputs |= {"MODELS": "RF-OK", "GROUP_FIELDS": [name]}
     run(algorithm, INPUT=table, FIELD=name, REPORT=tmp_path / "a.html", **inputs)
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
     assert escape(name) in page and "<script>" not in page
 
 
-@pytest.mark.parametrize("model", ["RF", "RF-UK", "OK"])
+@pytest.mark.parametrize("model", ["RF", "RF-UK", "OK", "IDW", "Mean"])
 def test_every_kind_of_model_has_its_report(survey_csv, tmp_path, model):
     inputs = {"OUTPUT": "TEMPORARY_OUTPUT", "CELL_SIZE": 50, "FOLDS": 3, "MODEL": model}
     run("regressionkriging", INPUT=survey_csv, FIELD="Cu", REPORT=tmp_path / "a.html", **inputs)
     page = (tmp_path / "a.html").read_text(encoding="utf-8")
-    assert ("The variogram is that of" in page) == (model != "RF")
+    assert ("The variogram is that of" in page) == model.endswith("K")
 
 
 def test_a_seed_gives_one_map_on_any_number_of_threads(survey):

@@ -23,6 +23,9 @@ from orefield.provider import about
 from orefield.tests.plugin.support import command_line, krige, open_raster, run, run_command_line
 
 REQUIRED = {
+    "comparemodels": {"INPUT", "FIELD", "SCORES"},
+    "explore": {"INPUT", "FIELD", "REPORT"},
+    "structuralcovariates": set(),
     "kriging": {"INPUT", "FIELD", "OUTPUT"},
     "regressionkriging": {"INPUT", "FIELD", "OUTPUT"},
     "sampledata": {"OUTPUT"},
@@ -73,7 +76,7 @@ def test_an_option_is_chosen_by_position_or_name(survey_csv, given):
     assert "variogram of ln(Cu)" in krige(survey_csv, TRANSFORM=given)["log"]
 
 
-@pytest.mark.parametrize("given", ["XGBoost", 99, -1, "-1", 1.5])
+@pytest.mark.parametrize("given", ["Cubist", 99, -1, "-1", 1.5])
 def test_an_unknown_option_is_refused(survey_csv, given):
     with pytest.raises(QgsProcessingException, match="no option of MODEL. Use 0 or 'Automatic'"):
         run(
