@@ -16,7 +16,7 @@ _MODELS = [f"{backbone}{hybrid}" for backbone in BACKBONES for hybrid in ("", "-
 def main() -> None:
     """Each cell is the recommended RMSE over the published one, on the same five K-means folds."""
     start_qgis()
-    header("Survey", *_MODELS, "Mean")
+    header("Survey", *_MODELS, "Median")
     with tempfile.TemporaryDirectory() as folder:
         surveys = {"Synthetic, 272 samples": small_district(folder), **real_fields()}
         surveys.pop("Lapland Cu", None)  # too large for the full grids to be quick
@@ -29,4 +29,4 @@ def main() -> None:
                 for protocol in ("recommended", "published")
             )
             ratios = [recommended[m]["rmse_new"] / published[m]["rmse_new"] for m in _MODELS]
-            row(name, *(f"{ratio:.2f}" for ratio in [*ratios, np.mean(ratios)]))
+            row(name, *(f"{ratio:.2f}" for ratio in [*ratios, np.median(ratios)]))

@@ -17,9 +17,9 @@ from ..parallel import parallel_map
 from .learner import Inputs, Settings
 from .tree_evaluation import Trees
 
-UNTUNED = {"min_samples_split": [2], "min_samples_leaf": [3]}
+UNTUNED = {"min_samples_split": [2], "min_samples_leaf": [3], "max_features": [1 / 3]}
 
-_OUT_OF_BAG_FOREST = {"n_estimators": 200, "max_features": 1 / 3, "bootstrap": True}
+_OUT_OF_BAG_FOREST = {"n_estimators": 200, "bootstrap": True}
 _TREES_PER_TASK = 25
 # Larger trees would only add local detail, which kriging supplies.
 _MOST_SAMPLES_PER_TREE = 10_000
@@ -56,13 +56,13 @@ class OutOfBagForest:
 
     def __init__(self, features: Floats, values: Floats, grid: Settings, seed: int) -> None:
         trials = []
-        for leaf in grid["min_samples_leaf"]:
-            shared = _OUT_OF_BAG_FOREST | {"min_samples_leaf": leaf}
-            forest = GrownForest(features, values, shared, seed)
-            for candidate in ParameterGrid(grid | {"min_samples_leaf": [leaf]}):
-                trees = forest.cut_back(shared | candidate)
+        for shared in ParameterGrid(grid | {"min_samples_split": [2]}):
+            forest = GrownForest(features, values, _OUT_OF_BAG_FOREST | shared, seed)
+            for split in grid["min_samples_split"]:
+                candidate = _OUT_OF_BAG_FOREST | shared | {"min_samples_split": split}
+                trees = forest.cut_back(candidate)
                 trials.append(
-                    (trees.mean(features, forest.in_bag), shared | candidate, trees, forest.in_bag)
+                    (trees.mean(features, forest.in_bag), candidate, trees, forest.in_bag)
                 )
         self.cross_fitted, self.settings, self.trees, self._in_bag = min(
             trials, key=lambda trial: float(np.sum((trial[0] - values) ** 2))

@@ -37,7 +37,11 @@ PUBLISHED: dict[str, Settings] = {
 
 # These search mostly along what one fit serves for nothing: prefixes and truncations.
 RECOMMENDED: dict[str, Settings] = {
-    "RF": {"min_samples_split": [2, 6, 12, 24], "min_samples_leaf": [1, 3]},
+    "RF": {
+        "min_samples_split": [2, 6, 12, 24],
+        "min_samples_leaf": [1, 3],
+        "max_features": [1 / 3, 1.0],
+    },
     "XGB": {
         "n_estimators": [25, 50, 75, 100, 150, 200, 300],
         "learning_rate": [0.04],
@@ -49,8 +53,8 @@ RECOMMENDED: dict[str, Settings] = {
     },
     "ADA": {
         "n_estimators": [10, 25, 50, 80],
-        "learning_rate": [0.1],
-        "loss": ["linear"],
+        "learning_rate": [1.0],
+        "loss": ["square"],
         "estimator__max_depth": [3, 6],
         "estimator__min_samples_split": [2],
         "estimator__min_samples_leaf": [3],

@@ -26,7 +26,9 @@ class Trend:
         located: bool = True,
     ) -> None:
         self._samples, self._values, self._seed = samples, values, seed
-        self._encoding = Encoding(samples, directions=(2 if published else 6) if located else 0)
+        # Oblique directions help the two deep ensembles of trees, and none of the others.
+        is_oblique = not published and backbone in (None, "RF", "XGB")
+        self._encoding = Encoding(samples, directions=(6 if is_oblique else 2) if located else 0)
         self._uses_patches = backbone in PATCH_BACKBONES
         self._centre, self._scale = float(values.mean()), float(values.std())
         # Rounding makes ties between splits fall the same way in any unit.

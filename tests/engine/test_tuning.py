@@ -56,16 +56,16 @@ def test_cut_back_forests_equal_separate_fits_within_seed_noise(problem):
     candidates = list(ParameterGrid(grid))[::3]
     # One seed's luck is common to all its candidates, so several are averaged.
     shared = [predict_candidates(ensemble_kind("RF"), candidates, train, test, s) for s in range(5)]
-    first, second = (
+    first, *others = (
         np.array(
             [
                 RandomForestRegressor(**c, random_state=offset + seed).fit(*train).predict(test)
                 for seed, c in enumerate(candidates)
             ]
         )
-        for offset in (0, 1000)
+        for offset in range(0, 5000, 1000)
     )
-    ours, noise = np.std(shared - first, axis=2).mean(axis=0), np.std(second - first, axis=1)
+    ours, noise = (np.std(fits - first, axis=2).mean(axis=0) for fits in (shared, others))
     assert (ours < 2.5 * noise + 0.01).all()
     assert ours.mean() == pytest.approx(noise.mean(), rel=0.1)
 
