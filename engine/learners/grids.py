@@ -53,9 +53,9 @@ RECOMMENDED: dict[str, Settings] = {
     },
     "ADA": {
         "n_estimators": [10, 25, 50, 80],
-        "learning_rate": [1.0],
+        "learning_rate": [0.1, 1.0],
         "loss": ["square"],
-        "estimator__max_depth": [3, 6],
+        "estimator__max_depth": [3],
         "estimator__min_samples_split": [2],
         "estimator__min_samples_leaf": [3],
     },
