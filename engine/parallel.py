@@ -60,7 +60,9 @@ def parallel_map(
 
 
 def _alone(task: Callable[[Item], Result], item: Item) -> Result:
-    with limited_threads(1):
+    # A BLAS that is built on OpenMP takes its limit from each thread. Left at the default, its
+    # threads would spin against ours, and kriging would take many times as long.
+    with limited_threads(1), _libraries().select(user_api="openmp").limit(limits=1):
         return task(item)
 
 
@@ -71,7 +73,7 @@ def _single_threaded_blas() -> Iterator[None]:
         yield
         return
     try:
-        with _libraries().limit(limits=1, user_api="blas"):
+        with _libraries().limit(limits=1):
             yield
     finally:
         _blas_lock.release()
