@@ -80,6 +80,11 @@ def require_variation(values: Floats) -> None:
         )
 
 
+def means_of_the_others(values: Floats) -> Floats:
+    """The plain mean's leave-one-out estimate of each value."""
+    return (values.sum() - values) / max(len(values) - 1, 1)
+
+
 def _group_means(groups: Integers, values: Floats) -> Floats:
     if values.ndim == 1:
         return np.bincount(groups, values) / np.bincount(groups)

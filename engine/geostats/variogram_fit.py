@@ -19,7 +19,7 @@ from .drift import drift_terms, least_squares_drift
 from .experimental import DEFAULT_LAGS, ExperimentalVariogram, experimental_variogram
 from .kriging import Kriging
 from .least_squares import fit_anisotropic, fit_isotropic
-from .sites import average_by_site, require_variation
+from .sites import average_by_site, means_of_the_others, require_variation
 from .transforms import normal_scores
 from .variogram import SHAPES, Variogram
 
@@ -89,8 +89,7 @@ def fit_variogram(
     def trial(name: str, variogram: Variogram, source: ExperimentalVariogram) -> Trial:
         if not variogram.structures:
             flat = Variogram(float(values.var(ddof=1)) or variogram.nugget)
-            left_out = (values.mean() - values[judged]) * len(values) / (len(values) - 1)
-            return Trial(name, flat, left_out, source)
+            return Trial(name, flat, (means_of_the_others(values) - values)[judged], source)
         kriged = Kriging(variogram).fit_distinct(places, values).leave_some_out(judged)
         errors = kriged.estimate - values[judged]
         if source is not raw:

@@ -7,6 +7,7 @@ from ..arrays import Floats
 from ..geostats.declustering import declustering_weights
 from ..geostats.interpolation import lowest_estimate
 from ..geostats.kriging import Kriging
+from ..geostats.sites import means_of_the_others
 from ..geostats.transforms import normal_scores
 from ..geostats.variogram_fit import fit_variogram
 from ..model_names import MEAN, MODELS
@@ -41,7 +42,7 @@ def fit_blend(samples: Points, values: Floats, seed: int) -> FittedModel:
     if samples.covariates and len(values) <= _SMALL_SURVEY:
         hybrids[_UNLOCATED] = Trend(None, samples, values, seed, located=False)
     members = {
-        MODELS[MEAN]: (values.sum() - values) / (len(values) - 1),
+        MODELS[MEAN]: means_of_the_others(values),
         MODELS["RF"]: forest.cross_fitted,
         MODELS["OK"]: with_kriged_residuals(np.zeros(len(values))),
         **{name: with_kriged_residuals(trend.cross_fitted) for name, trend in hybrids.items()},

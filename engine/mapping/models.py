@@ -14,6 +14,7 @@ from ..geostats.drift import spans_a_plane
 from ..geostats.interpolation import lowest_estimate
 from ..geostats.inverse_distance import InverseDistance
 from ..geostats.kriging import Kriging
+from ..geostats.sites import means_of_the_others
 from ..geostats.variogram_fit import VariogramFit, fit_variogram
 from ..learners.backbones import missing_library
 from ..model_names import (
@@ -74,7 +75,7 @@ def fit_family(
     mean, floor = float(values.mean()), lowest_estimate(values)
     # A fold can hold nearly all the samples, or every assay that is above detection.
     if MEAN in names or np.ptp(values) == 0 or len(values) < limits.MIN_VARIOGRAM_SAMPLES:
-        left_out = (values.sum() - values) / max(len(values) - 1, 1)
+        left_out = means_of_the_others(values)
         return dict.fromkeys(names, FittedModel(left_out, mean, floor, mean_share=1.0))
     if AUTOMATIC in names:
         return {AUTOMATIC: fit_blend(samples, values, seed)}
