@@ -2,7 +2,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import QgsProcessingOutputString, QgsProcessingParameterString
+from qgis.core import QgsProcessingOutputString
 
 from ..engine import limits
 from ..provider import parameters
@@ -10,8 +10,9 @@ from ..provider.algorithm import OreFieldAlgorithm
 from ..provider.area import AreaPlan
 from ..provider.choices import choice
 from ..provider.job import Job
-from ..provider.outputs import Map, Outputs
+from ..provider.outputs import Outputs
 from ..provider.parameters import advanced, explained
+from ..provider.rasters import Map, RasterOutput
 from ..provider.request import Request
 from ..provider.samples import read_samples
 
@@ -33,7 +34,7 @@ class Algorithm(OreFieldAlgorithm):
         return [
             *parameters.samples(),
             explained(
-                QgsProcessingParameterString("VARIOGRAM", "Variogram", optional=True),
+                parameters.text("VARIOGRAM", "Variogram"),
                 "Such as 0.05 nugget + 0.59 spherical(897), or spherical(897, 400, azimuth=40). "
                 "Fitted if empty.",
             ),
@@ -64,9 +65,10 @@ class Algorithm(OreFieldAlgorithm):
             "OUTPUT": Map("estimate", f"{samples.name}, kriged", "grade"),
             "STD_ERROR": Map("std_error", f"{samples.name}, standard error", "error"),
         }
+        rasters = RasterOutput.on_grid(request, job, outputs, plan.grid, frame.working)
         variogram = job.run(
             samples=samples,
-            outputs=outputs.plan_maps(maps, plan.grid, frame.working),
+            outputs=rasters.plan(maps),
             area=plan.area(job),
             variogram=request.read("String", "VARIOGRAM"),
             neighbours=request.optional("Int", "NEIGHBOURS"),
@@ -74,5 +76,5 @@ class Algorithm(OreFieldAlgorithm):
             transform=request.choice("TRANSFORM"),
             blocks=request.choice("SUPPORT") == "block",
         )
-        outputs.write_maps(variogram=variogram)
+        rasters.write(variogram=variogram)
         return {"VARIOGRAM_USED": variogram}

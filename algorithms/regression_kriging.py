@@ -11,8 +11,9 @@ from ..provider.area import AreaPlan
 from ..provider.choices import choice
 from ..provider.covariates import Covariates
 from ..provider.job import Job
-from ..provider.outputs import Map, Outputs
+from ..provider.outputs import Outputs
 from ..provider.parameters import advanced, explained, raster
+from ..provider.rasters import Map, RasterOutput
 from ..provider.request import Request
 from ..provider.samples import read_samples
 
@@ -76,9 +77,10 @@ class Algorithm(OreFieldAlgorithm):
             "RESIDUAL": Map("residual", f"{name}, residual", "residual"),
             "APPLICABILITY": Map("applicability", f"{name}, area of applicability", "inside"),
         }
+        rasters = RasterOutput.on_grid(request, job, outputs, plan.grid, frame.working)
         result = job.run(
             samples=samples,
-            outputs=outputs.plan_maps(maps, plan.grid, frame.working, len(covariates)),
+            outputs=rasters.plan(maps, len(covariates)),
             area=plan.area(job),
             layers=covariates.on_grid(plan.grid, job),
             surroundings=covariates.surroundings([model], plan.grid, job),
@@ -89,5 +91,5 @@ class Algorithm(OreFieldAlgorithm):
             seed=request.read("Int", "SEED"),
             report=outputs.report(),
         )
-        outputs.write_maps(**{key: f"{number:.6g}" for key, number in result.items()})
+        rasters.write((), **{key: f"{number:.6g}" for key, number in result.items()})
         return {"RMSE": result["rmse"], "R2": result["r2"]}

@@ -4,32 +4,33 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterBoolean, QgsProcessingParameterFolderDestination
 
-from ..provider import parameters
+from ..provider import district_files, parameters, porphyry_files
 from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.district_files import write_district
 from ..provider.job import Job
 from ..provider.outputs import Outputs
 from ..provider.parameters import explained
 from ..provider.request import Request
+from ..provider.sample_files import SampleFolder
 
 
 class Algorithm(OreFieldAlgorithm):
     NAME, TITLE, GROUP, JOB = "sampledata", "Sample data (synthetic)", "Start", "sample_data"
-    SUMMARY = "Makes up a copper district to try OreField on."
-    HELP = """Makes up a copper district to try OreField on: soil samples, magnetics, gravity,
-    lithology, faults and deposits. <b>It is synthetic, and describes no real place.</b>
+    SUMMARY = "Makes up a copper district and a drilled porphyry to try OreField on."
+    HELP = """Makes up a copper district, with soil samples, magnetics, gravity, lithology, faults
+    and deposits, and the drill-hole tables of a porphyry. <b>It is synthetic, and describes no real
+    place.</b>
 
-    As in real surveys, follow-up samples crowd round the highs. The true copper field comes with
-    it, so that you can see how near a map gets.
+    As in real surveys, follow-up samples crowd round the highs. The true copper field and the true
+    block grades come with it, so that you can see how near a model gets.
 
     Next, run <i>Regression kriging</i> on the samples' field Cu_ppm, with the magnetics, the
-    gravity and the lithology."""
+    gravity and the lithology. Or run <i>Composite drill holes</i>, and then <i>Grade model</i>."""
 
     def declare(self) -> list[Any]:
         return [
             explained(
                 QgsProcessingParameterBoolean("LOAD", "Add the layers to the project", True),
-                "In a group called Synthetic district.",
+                "In two groups: the district and the porphyry.",
             ),
             parameters.seed(),
             explained(
@@ -39,5 +40,11 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
-        write_district(request, outputs, job.run(seed=request.read("Int", "SEED")))
+        district, porphyry = job.run(seed=request.read("Int", "SEED"))
+        folder = SampleFolder(request, job, outputs, "Synthetic district")
+        district_files.write_district(folder, district)
+        porphyry_files.write_porphyry(
+            SampleFolder(request, job, outputs, "Synthetic porphyry"), porphyry
+        )
+        folder.readme(f"{district_files.CONTENTS}\n{porphyry_files.CONTENTS}")
         return {}

@@ -8,8 +8,9 @@ from ..engine.errors import InputError
 from ..provider import parameters
 from ..provider.algorithm import OreFieldAlgorithm
 from ..provider.job import Job
-from ..provider.outputs import Map, Outputs
+from ..provider.outputs import Outputs
 from ..provider.parameters import explained, raster
+from ..provider.rasters import Map, RasterOutput
 from ..provider.request import Request
 from ..provider.structures import Structures
 
@@ -71,12 +72,13 @@ class Algorithm(OreFieldAlgorithm):
         radius = request.optional("Double", "RADIUS") or longest / _RADII_ACROSS_THE_MAP
         if "FAULT_DENSITY" in outputs.destinations:
             request.note(f"Fault density is measured within {radius:g} of each cell.")
+        rasters = RasterOutput.on_grid(request, job, outputs, grid, structures.frame.working)
         job.run(
-            outputs=outputs.plan_maps(maps, grid, structures.frame.working),
+            outputs=rasters.plan(maps),
             area=structures.plan.area(job),
             segments=structures.segments,
             interiors=structures.interiors(job),
             radius=radius,
         )
-        outputs.write_maps(radius=f"{radius:g}")
+        rasters.write(radius=f"{radius:g}")
         return {}

@@ -6,7 +6,10 @@ import platform
 import sys
 from importlib.metadata import version
 
-NAMES = ("kernels", "interfaces", "memory", "accuracy", "tuning", "comparison", "protocols")
+NAMES = (
+    *("kernels", "interfaces", "memory", "accuracy", "tuning", "comparison", "protocols"),
+    *("grades", "blocks", "models"),
+)
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. There are: {', '.join(NAMES)}.")

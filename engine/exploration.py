@@ -106,7 +106,7 @@ def explore(samples: Samples, columns: Sequence[tuple[Covariate, Floats]] = ()) 
         Summary.of(values),
         stats.norm.ppf((np.arange(len(values)) + 0.5) / len(values)),
         [_against(c.name, column, values) for c, column in columns if not c.is_class],
-        [_by_group(c, column, values) for c, column in columns if c.is_class],
+        [by_group(c, column, values) for c, column in columns if c.is_class],
         declustered_mean,
         fit,
         reason,
@@ -121,7 +121,7 @@ def _against(name: str, column: Floats, values: Floats) -> tuple[str, Summary, T
     return name, Summary.of(column), spearman
 
 
-def _by_group(covariate: Covariate, codes: Floats, values: Floats) -> Grouping:
+def by_group(covariate: Covariate, codes: Floats, values: Floats) -> Grouping:
     classes = np.unique(codes[~np.isnan(codes)])
     remedy = "Group by a field of classes, such as the rock type."
     limits.refuse_above(limits.MAX_CLASSES, len(classes), f"groups in '{covariate.name}'", remedy)

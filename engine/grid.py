@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import limits
-from .arrays import Floats
+from .arrays import Floats, Integers
 from .errors import InputError
 
 Window = tuple[slice, slice]
@@ -113,6 +113,13 @@ class Grid:
         )
         x, y = np.meshgrid(self.left + columns * self.cell_size, self.top - rows * self.cell_size)
         return np.stack([x, y], axis=-1)
+
+    def cells_of(self, points: Floats) -> Integers:
+        """Each point's row and column, which may lie beyond the grid. Its far edges belong to it."""
+        steps = (
+            (points - [self.left, self.top])[:, ::-1] / [-self.cell_size, self.cell_size]
+        ).round(7)
+        return (np.floor(steps) - (steps == self.shape)).astype(np.int64)
 
     def tiles(self, side: int = TILE_SIDE) -> list[Window]:
         return list(self._windows(side, side))

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from .grid import Window
+Window = tuple[slice, ...]  # any number of axes
 
 
 class GridValues(Protocol):

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
+from .arrays import Floats
 from .grid import TILE_SIDE, Window
 from .grid_file import GridValues
 from .map_area import MapArea, Predictor
@@ -21,3 +24,10 @@ def fill_maps(
             outputs[name][tile] = values
 
     parallel_map(fill, area.grid.tiles(tile_side), progress)
+
+
+def whole_maps(area: MapArea, predict: Predictor, names: list[str]) -> dict[str, Floats]:
+    """`fill_maps` into memory."""
+    maps: dict[str, Floats] = {name: np.empty(area.grid.shape, dtype=np.float32) for name in names}
+    fill_maps(area, predict, maps)
+    return maps

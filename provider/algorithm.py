@@ -31,7 +31,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
     GROUP: str
     SUMMARY: str
     HELP: str
-    JOB: str  # the module of engine/jobs/ that does the work
+    JOB = ""  # the module of engine/jobs/ that does the work, unless NumPy is enough
 
     def declare(self) -> list[QgsProcessingParameterDefinition | QgsProcessingOutputDefinition]:
         raise NotImplementedError
@@ -102,7 +102,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
                 gdal.PushErrorHandler("CPLQuietErrorHandler")
                 stack.callback(gdal.PopErrorHandler)
                 job = stack.enter_context(Job(self.JOB, request))
-                outputs = stack.enter_context(Outputs(request, job))
+                outputs = stack.enter_context(Outputs(request))
                 results = self.perform(request, job, outputs)
                 request.stop_if_cancelled()
                 results.update(outputs.publish())

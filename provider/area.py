@@ -32,7 +32,7 @@ class AreaPlan:
         self._mask = None
         if request.is_given("MASK"):
             self._mask = Polygons(request, Table(request, "MASK"), frame)
-        extent = _extent(request, frame) or (self._mask.extent if self._mask else None)
+        extent = read_extent(request, frame) or (self._mask.extent if self._mask else None)
         if not of_samples:
             extent = extent or Extent.around(points)
             points = np.reshape(extent, (2, 2))
@@ -52,7 +52,7 @@ class AreaPlan:
         return MapArea(self.grid, cells)
 
 
-def _extent(request: Request, frame: Frame) -> Extent | None:
+def read_extent(request: Request, frame: Frame) -> Extent | None:
     if not request.is_given("EXTENT"):
         return None
     as_typed = request.read("Extent", "EXTENT")

@@ -14,7 +14,7 @@ from ..engine.model_names import uses_patches
 from ..engine.surroundings import PATCH_SIDE, Surroundings, plan_patch_grid
 from . import crs as reference_systems
 from .job import Job
-from .layers import raster_layers
+from .layers import layer_list
 from .locations import Frame
 from .polygons import Polygons
 from .raster_band import Band, bands_of
@@ -28,7 +28,7 @@ class Covariates:
         self._bands = [
             band
             for name, is_class in [("COVARIATES", False), ("CATEGORICAL_COVARIATES", True)]
-            for layer in raster_layers(request, name)
+            for layer in layer_list(request, name)
             for band in bands_of(request, layer, frame, is_class)
         ]
         limits.refuse_above(limits.MAX_COVARIATES, len(self._bands), "raster bands", "Use fewer.")

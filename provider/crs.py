@@ -38,9 +38,16 @@ def describe(crs: Crs) -> str:
 
 
 def length_unit(crs: Crs) -> str:
-    if not crs.isValid() or crs.mapUnits() == Qgis.DistanceUnit.Unknown:
+    if metres_per_unit(crs) is None:
         return "map units"
     return str(QgsUnitTypes.toAbbreviatedString(crs.mapUnits()))
+
+
+def metres_per_unit(crs: Crs) -> float | None:
+    """Of a planar CRS. None if its unit is unknown."""
+    if not crs.isValid() or crs.mapUnits() == Qgis.DistanceUnit.Unknown:
+        return None
+    return float(QgsUnitTypes.fromUnitToUnitFactor(crs.mapUnits(), Qgis.DistanceUnit.Meters))
 
 
 def differ(first: Crs, second: Crs) -> bool:

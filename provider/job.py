@@ -15,6 +15,7 @@ from ..engine.errors import InputError
 from ..engine.grid import Grid
 from ..engine.grid_file import GridFile
 from . import worker_pool
+from .geotiff import Layout
 from .request import Request
 
 _SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
@@ -28,8 +29,9 @@ class Job:
     def __init__(self, name: str, request: Request) -> None:
         self._name, self._request = name, request
         self._numbers = itertools.count()
-        self._worker = worker_pool.take()
-        self._worker.send(job=name)
+        if name:
+            self._worker = worker_pool.take()
+            self._worker.send(job=name)
         self._is_sound = True
 
     def __enter__(self) -> Job:
@@ -38,13 +40,13 @@ class Job:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._is_sound:
-            worker_pool.give_back(self._worker)
-        else:
+        if not self._is_sound:
             self._worker.end()
+        elif self._name:
+            worker_pool.give_back(self._worker)
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def grid_file(self, grid: Grid, dtype: str = "float32") -> GridFile:
+    def grid_file(self, grid: Grid | Layout, dtype: str = "float32") -> GridFile:
         return GridFile.create(self.folder / f"grid-{next(self._numbers)}.npy", grid.shape, dtype)
 
     def run(self, **arguments: object) -> Any:

@@ -25,14 +25,14 @@ def vector_layer(request: Request, name: str) -> QgsVectorLayer | None:
     return request.optional("VectorLayer", name)
 
 
-def raster_layers(request: Request, name: str) -> list[QgsMapLayer]:
+def layer_list(request: Request, name: str) -> list[QgsMapLayer]:
     """QGIS drops a layer that it can't load from a list without a word, so each is loaded alone."""
     given = request.raw(name) if request.is_given(name) else []
     layers = []
     for item in given if isinstance(given, list) else [given]:
         loaded = request.algorithm.parameterAsLayerList({name: item}, name, request.context)
         if not loaded or not all(layer.isValid() for layer in loaded):
-            raise InputError(f"The raster '{item}' in {name} can't be opened.")
+            raise InputError(f"The layer '{item}' in {name} can't be opened.")
         layers += loaded
     return layers
 
@@ -62,8 +62,10 @@ def input_files(request: Request) -> list[tuple[str, Path, QgsMapLayer]]:
         name = definition.name()
         if definition.type() == "source":
             layers = [vector_layer(request, name)]
+        elif definition.type() == "raster":
+            layers = [request.optional("RasterLayer", name)]
         else:
-            layers = raster_layers(request, name) if definition.type() == "multilayer" else []
+            layers = layer_list(request, name) if definition.type() == "multilayer" else []
         for layer in layers:
             if layer is not None and (path := source_file(layer)):
                 files.append((name, path.resolve(), layer))

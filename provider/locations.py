@@ -10,10 +10,16 @@ from qgis.core import Qgis, QgsGeometry, QgsWkbTypes
 from ..engine import limits
 from ..engine.arrays import Flags, Floats, Integers
 from ..engine.errors import InputError
-from ..engine.grid import Extent
 from ..engine.inputs.assays import MISSING_CODES
 from ..engine.inputs.column import Column
-from ..engine.inputs.names import CoordinateFields, are_degrees, coordinate_pairs, find_coordinates
+from ..engine.inputs.drill_columns import ELEVATION
+from ..engine.inputs.names import (
+    CoordinateFields,
+    are_degrees,
+    coordinate_pairs,
+    find_coordinates,
+    third_coordinate,
+)
 from ..engine.inputs.numbers import parse_numbers
 from . import crs as reference_systems
 from .crs import Crs
@@ -43,49 +49,54 @@ class Locations:
     frame: Frame
 
 
-def read_locations(request: Request, table: Table, fields: list[str]) -> Locations:
-    limits.refuse_above(limits.MAX_SAMPLES, len(table), "samples", "Map the area in parts.")
+def read_locations(
+    request: Request, table: Table, fields: list[str], with_elevation: bool = False
+) -> Locations:
+    """With the elevation, the coordinates have three columns."""
+    limits.refuse_above(limits.MAX_SAMPLES, table.count, "samples", "Map the area in parts.")
     indices = [table.field_index(name) for name in fields]
     given_crs = request.optional("Crs", "CRS") or Crs()
     coordinate_fields = _coordinate_fields(request, table, given_crs)
-    indices += [table.field_index(name) for name in coordinate_fields or ()]
-    cells: list[list[object]] = [[] for _ in indices]
-    points: list[tuple[float, float, int]] = []
+    z_field = _elevation_field(request, table, coordinate_fields) if with_elevation else ""
+    indices += map(table.field_index, [*(coordinate_fields or ()), *filter(None, [z_field])])
+    rows, points = [], []
     for record, feature in enumerate(table.features(indices)):
-        for column, index in zip(cells, indices):
-            column.append(feature.attribute(index))
+        rows.append([feature.attribute(index) for index in indices])
         if not coordinate_fields:
-            points += [(x, y, record) for x, y in _vertices(feature.geometry())]
-        count = record + 1
-    if not points and not any(cells):
+            points += [(*place, record) for place in _vertices(feature.geometry())]
+    if not rows:
         raise InputError(f"'{table.name}' has no samples. Is its selection or filter empty?")
-    columns = [table.column(index, column) for index, column in zip(indices, cells)]
+    columns = [table.column(index, list(cells)) for index, cells in zip(indices, zip(*rows))]
+    numbers = [parse_numbers(column) for column in columns[len(fields) :]]
 
     if coordinate_fields:
-        coordinates = np.column_stack([parse_numbers(column) for column in columns[-2:]])
-        records = np.arange(count)
+        coordinates, records = np.column_stack(numbers), np.arange(len(rows))
         crs = given_crs if given_crs.isValid() else table.crs
         if not given_crs.isValid() and are_degrees(coordinate_fields) and not crs.isGeographic():
             crs = Crs("EPSG:4326")
             request.note("Longitude and latitude are taken to be WGS 84.")
         request.note(f"Coordinates are read from {' and '.join(coordinate_fields)}.")
     else:
-        located = np.array(points).reshape(-1, 3)
-        coordinates, records = located[:, :2], located[:, 2].astype(int)
+        located = np.array(points).reshape(-1, 4)
+        coordinates, records = located[:, : 2 + with_elevation], located[:, 3].astype(int)
         crs = table.crs if table.crs.isValid() else given_crs
         if reference_systems.differ(crs, given_crs):
             request.warn(f"'{table.name}' has its own CRS, so the CRS parameter is not used.")
+        if z_field:
+            coordinates[:, 2] = numbers[-1][records]
+    if z_field:
+        request.note(f"Elevations are read from {z_field}.")
 
     placed = _are_placed(coordinates)
     coordinates, records = coordinates[placed], records[placed]
     if not len(records):
         raise InputError(f"No sample in '{table.name}' has coordinates.")
-    if unplaced := count - len(np.unique(records)):
-        request.note(f"{unplaced:,} of {count:,} rows have no coordinates, and are left out.")
-    frame = Frame(crs, working_crs(request, table, crs, coordinates, records + 1))
-    coordinates = reference_systems.transform_points(coordinates, crs, frame.working)
+    if unplaced := len(rows) - len(np.unique(records)):
+        request.note(f"{unplaced:,} of {len(rows):,} rows have no coordinates, and are left out.")
+    frame = Frame(crs, working_crs(request, table, crs, coordinates[:, :2], records + 1))
+    coordinates[:, :2] = reference_systems.transform_points(coordinates[:, :2], crs, frame.working)
     _refuse_strays(table, coordinates, records)
-    return Locations(coordinates, records, columns[: len(fields)], frame)
+    return Locations(np.ascontiguousarray(coordinates), records, columns[: len(fields)], frame)
 
 
 def has_places(request: Request, table: Table) -> bool:
@@ -115,23 +126,39 @@ def _coordinate_fields(request: Request, table: Table, crs: Crs) -> CoordinateFi
     return None
 
 
-def _vertices(geometry: QgsGeometry) -> list[tuple[float, float]]:
+def _elevation_field(request: Request, table: Table, pair: CoordinateFields | None) -> str:
+    """Empty if the points' own Z serves. Many programs write a Z of 0 for points that have none."""
+    if given := request.read("String", "Z_FIELD"):
+        return str(given)
+    if not pair and QgsWkbTypes.hasZ(table.wkb_type):
+        places = (place for row in table.features([]) for place in _vertices(row.geometry()))
+        if any(abs(z) > 0 for _, _, z in places):
+            return ""
+    partner = pair and third_coordinate(table.fields.names(), pair)
+    return partner or table.field_for(ELEVATION)
+
+
+def _vertices(geometry: QgsGeometry) -> list[tuple[float, float, float]]:
     if geometry.isEmpty() or geometry.type() != Qgis.GeometryType.Point:
         return []
-    points = geometry.asMultiPoint() if geometry.isMultipart() else [geometry.asPoint()]
-    return [(point.x(), point.y()) for point in points]
+    points = geometry.vertices() if geometry.isMultipart() else [geometry.constGet()]
+    return [(point.x(), point.y(), point.z()) for point in points]
 
 
 def _are_placed(coordinates: Floats) -> Flags:
     """A code such as 0, 0 or -9999 means "not surveyed", unless samples really lie round it."""
-    finite = np.isfinite(coordinates[:, 0] + coordinates[:, 1])
-    coded = np.isin(coordinates, MISSING_CODES).any(axis=1) | (coordinates == 0).all(axis=1)
-    if not (finite & ~coded).any():
-        return finite
-    rest = Extent.around(coordinates[finite & ~coded])
-    left, bottom, right, top = rest.grown(max(rest.width, rest.height))
-    nearby = ((coordinates >= [left, bottom]) & (coordinates <= [right, top])).all(axis=1)
-    return finite & (nearby | ~coded)
+    finite = np.isfinite(coordinates).all(axis=1)
+    is_code = np.isin(coordinates, MISSING_CODES)
+    is_code[:, :2] |= (coordinates[:, :2] == 0).all(axis=1, keepdims=True)
+    rest = coordinates[finite & ~is_code.any(axis=1)]
+    if not len(rest):
+        return np.asarray(finite)
+    margins = np.ptp(rest, axis=0)
+    margins[:2] = margins[:2].max()
+    nearby = (coordinates >= rest.min(axis=0) - margins) & (
+        coordinates <= rest.max(axis=0) + margins
+    )
+    return finite & (nearby | ~is_code).all(axis=1)
 
 
 def _refuse_strays(table: Table, coordinates: Floats, records: Integers) -> None:

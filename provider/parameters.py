@@ -13,6 +13,8 @@ from qgis.core import (
     QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
+    QgsProcessingParameterRasterLayer,
+    QgsProcessingParameterString,
 )
 from qgis.core import QgsProcessingParameterDefinition as Definition
 
@@ -44,9 +46,17 @@ def optional_number(name: str, title: str, least: float | None = None) -> Defini
     return definition
 
 
-def field(name: str, title: str, of: str = "INPUT", optional: bool = True) -> Definition:
+def text(name: str, title: str) -> Definition:
+    return QgsProcessingParameterString(name, title, optional=True)
+
+
+def field(
+    name: str, title: str, of: str = "INPUT", optional: bool = True, several: bool = False
+) -> Definition:
     """Of any type, as QGIS reads every column of a CSV file as text."""
-    return QgsProcessingParameterField(name, title, parentLayerParameterName=of, optional=optional)
+    return QgsProcessingParameterField(
+        name, title, parentLayerParameterName=of, allowMultiple=several, optional=optional
+    )
 
 
 def polygons(name: str, title: str) -> Definition:
@@ -54,14 +64,10 @@ def polygons(name: str, title: str) -> Definition:
     return QgsProcessingParameterFeatureSource(name, title, kinds, optional=True)
 
 
-def locations() -> list[Definition]:
-    layer = QgsProcessingParameterFeatureSource(
-        "INPUT", "Samples", [Qgis.ProcessingSourceType.Vector]
-    )
+def coordinates(of: str = "INPUT") -> list[Definition]:
     return [
-        explained(layer, "Points, or a table (CSV, Excel) with coordinate columns."),
-        advanced(field("X_FIELD", "X field"), "Easting or longitude. Found by name if empty."),
-        advanced(field("Y_FIELD", "Y field"), "Northing or latitude. Found by name if empty."),
+        advanced(field("X_FIELD", "X field", of), "Easting or longitude. Found by name if empty."),
+        advanced(field("Y_FIELD", "Y field", of), "Northing or latitude. Found by name if empty."),
         advanced(
             QgsProcessingParameterCrs("CRS", "CRS of the coordinates", optional=True),
             "For coordinate columns, or for points that have no CRS of their own.",
@@ -69,21 +75,79 @@ def locations() -> list[Definition]:
     ]
 
 
-def samples() -> list[Definition]:
-    layer, *coordinates = locations()
+def elevation_field(of: str = "INPUT") -> Definition:
+    tip = "The elevation. If empty, the points' own Z, or else found by name."
+    return advanced(field("Z_FIELD", "Z field", of), tip)
+
+
+def locations(title: str = "Samples", optional: bool = False) -> list[Definition]:
+    kinds = [Qgis.ProcessingSourceType.Vector]
+    layer = QgsProcessingParameterFeatureSource("INPUT", title, kinds, optional=optional)
+    tip = "Points, or a table (CSV, Excel) with coordinate columns."
+    return [explained(layer, tip), *coordinates()]
+
+
+def negatives() -> Definition:
+    return advanced(
+        choice("NEGATIVES", "Negative values are", NEGATIVE_RULES),
+        "By default a few repeated negative values are detection limits, and a spread of them is "
+        "data.",
+    )
+
+
+def samples(title: str = "Samples", optional: bool = False) -> list[Definition]:
+    layer, *places = locations(title, optional)
     return [
         layer,
         explained(
-            field("FIELD", "Field", optional=False),
+            field("FIELD", "Field", optional=optional),
             "The assays. Text such as <0.5, >10000, 1,25 and n.d. is understood.",
         ),
-        *coordinates,
-        advanced(
-            choice("NEGATIVES", "Negative values are", NEGATIVE_RULES),
-            "By default a few repeated negative values are detection limits, and a spread of "
-            "them is data.",
-        ),
+        *places,
+        negatives(),
     ]
+
+
+def composites() -> list[Definition]:
+    layer, grade, *places = samples("Composites")
+    return [
+        explained(layer, "3D points, or a table with X, Y and Z columns."),
+        grade,
+        explained(
+            field("DOMAIN_FIELDS", "Domain fields", several=True),
+            "Logged classes that may control the grade, such as alteration or weathering.",
+        ),
+        advanced(field("HOLE_FIELD", "Hole field"), "The hole ids. Found by name if empty."),
+        *places[:2],
+        elevation_field(),
+        *places[2:],
+    ]
+
+
+def grade_fitting() -> list[Definition]:
+    objectives = ("Balanced accuracy", "Macro F1", "Weighted F1", "Kappa")
+    return [
+        explained(
+            optional_number("CAP", "Cap grades at"),
+            "Higher composites are cut to this. The log says how much metal that removes.",
+        ),
+        advanced(
+            choice(
+                "OBJECTIVE", "Tune the domains for", {name.lower(): name for name in objectives}
+            ),
+            "The first two count rare classes as much as common ones.",
+        ),
+        protocol("forests on x, y, z and the likeliest domains, tested on a fifth of the holes."),
+        seed(),
+    ]
+
+
+def raster_layer(name: str, title: str) -> Definition:
+    return QgsProcessingParameterRasterLayer(name, title, optional=name != "INPUT")
+
+
+def block_model() -> Definition:
+    return explained(raster_layer("INPUT", "Block model"), "An output of Grade model.")
 
 
 def mapped_area() -> list[Definition]:
@@ -143,11 +207,12 @@ def variogram_scale() -> list[Definition]:
     ]
 
 
-def protocol() -> Definition:
+def protocol(
+    as_published: str = "its full grids, libraries and K-means folds. It is many times slower.",
+) -> Definition:
     return advanced(
         choice("PROTOCOL", "Protocol", {"recommended": "Recommended", "published": "As published"}),
-        "As published follows the paper: its full grids, libraries and K-means folds. It is many "
-        "times slower.",
+        f"As published follows the paper: {as_published}",
     )
 
 
@@ -175,10 +240,20 @@ def raster(name: str, title: str, tip: str, by_default: bool = False) -> Definit
     return explained(definition, tip)
 
 
-def table(name: str, title: str, tip: str, required: bool = False) -> Definition:
-    kind = Qgis.ProcessingSourceType.Vector
+def table(
+    name: str,
+    title: str,
+    tip: str,
+    required: bool = False,
+    by_default: bool = False,
+    kind: str = "Vector",
+) -> Definition:
+    holds = getattr(Qgis.ProcessingSourceType, kind)
     return explained(
-        QgsProcessingParameterFeatureSink(name, title, kind, None, not required, required), tip
+        QgsProcessingParameterFeatureSink(
+            name, title, holds, None, not required, required or by_default
+        ),
+        tip,
     )
 
 

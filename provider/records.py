@@ -2,29 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from qgis.core import QgsFeature, QgsField, QgsFields, QgsGeometry
+import numpy as np
+from numpy.typing import NDArray
+from qgis.core import QgsFeature, QgsField, QgsFields, QgsGeometry, QgsPoint
 from qgis.PyQt.QtCore import QMetaType
 
-_TYPES = {str: QMetaType.Type.QString, int: QMetaType.Type.Int, float: QMetaType.Type.Double}
+from ..engine.arrays import Floats
+
+Columns = Mapping[str, NDArray[Any]]
+_TYPES = {"i": QMetaType.Type.Int, "f": QMetaType.Type.Double}
 
 
-def fields_for(example: dict[str, Any]) -> QgsFields:
+def as_columns(rows: Sequence[dict[str, Any]]) -> Columns:
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def as_labels(codes: Floats, names: Sequence[str]) -> NDArray[Any]:
+    """Each class number's name, or None for NaN."""
+    return np.array([*names, None], dtype=object)[np.nan_to_num(codes, nan=-1).astype(int)]
+
+
+def as_points(coordinates: Floats) -> Iterator[QgsGeometry]:
+    return (QgsGeometry(QgsPoint(*place)) for place in coordinates.tolist())
+
+
+def fields_for(columns: Columns) -> QgsFields:
     fields = QgsFields()
-    for name, value in example.items():
-        fields.append(QgsField(name, _TYPES[type(value)]))
+    for name, column in columns.items():
+        fields.append(QgsField(name, _TYPES.get(column.dtype.kind, QMetaType.Type.QString)))
     return fields
 
 
 def features_for(
-    fields: QgsFields, rows: Sequence[dict[str, Any]], geometries: Sequence[QgsGeometry]
+    fields: QgsFields, columns: Columns, geometries: Iterable[QgsGeometry] = ()
 ) -> Iterator[QgsFeature]:
-    """NaN becomes NULL. `geometries` is empty for a plain table."""
-    for number, row in enumerate(rows):
+    """NaN becomes NULL."""
+    cells = [np.where(c == c, c, np.array(None)).tolist() for c in columns.values()]
+    for row, geometry in itertools.zip_longest(zip(*cells), geometries):
         feature = QgsFeature(fields)
-        feature.setAttributes([value if value == value else None for value in row.values()])
-        if geometries:
-            feature.setGeometry(geometries[number])
+        feature.setAttributes(list(row))
+        if geometry is not None:
+            feature.setGeometry(geometry)
         yield feature

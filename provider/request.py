@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from qgis.core import (
@@ -65,6 +67,13 @@ class Request:
 
     def optional(self, kind: str, name: str) -> Any:
         return self.read(kind, name) if self.is_given(name) else None
+
+    def names(self, name: str, known: Sequence[str] = ()) -> list[str]:
+        """A list, or text with commas or semicolons. A `known` name may hold those itself."""
+        given = self.raw(name) if self.is_given(name) else []
+        items = map(str, given if isinstance(given, list) else [given])
+        parts = [[item] if item in known else re.split("[,;]", item) for item in items]
+        return [part.strip() for some in parts for part in some if part.strip()]
 
     def choice(self, name: str) -> Any:
         return self.choices(name)[0]

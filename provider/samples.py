@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..engine.arrays import Floats
+from ..engine.arrays import Flags, Floats
 from ..engine.covariate import Covariate
 from ..engine.errors import InputError
 from ..engine.inputs.assays import parse_assays
@@ -31,20 +31,25 @@ def read_grouped_samples(
         columns = table.read_columns(fields)
         count = len(columns[0].cells)
         located = Locations(np.empty((count, 0)), np.arange(count), columns, Frame(Crs(), Crs()))
-    records, of_point = np.unique(located.records, return_inverse=True)
-    column = located.columns[0].subset(records.tolist())
-    values, notes = parse_assays(column, request.choice("NEGATIVES"))
-    for note in notes:
-        request.note(note)
-    values = values[of_point]
-    known = ~np.isnan(values)
-    if not known.any():
-        raise InputError(f"In '{table.name}', field '{column.name}' holds no values.")
-    request.note(f"{known.sum():,} samples of {column.name} are read from '{table.name}'.")
+    values, known = read_assays(request, table, located)
     groups = []
     for labels in located.columns[1:]:
         codes, names = label_classes(labels)
         groups.append((Covariate(labels.name, True, names), codes[located.records][known]))
     unit = length_unit(located.frame.working)
-    samples = Samples(column.name.strip(), located.coordinates[known], values[known], unit)
+    samples = Samples(located.columns[0].name.strip(), located.coordinates[known], values, unit)
     return samples, located.frame, groups
+
+
+def read_assays(request: Request, table: Table, located: Locations) -> tuple[Floats, Flags]:
+    """The values of the first column that are known, and which points have one."""
+    records, of_point = np.unique(located.records, return_inverse=True)
+    column = located.columns[0].subset(records.tolist())
+    values, notes = parse_assays(column, request.choice("NEGATIVES"))
+    for note in notes:
+        request.note(note)
+    known = ~np.isnan(values[of_point])
+    if not known.any():
+        raise InputError(f"In '{table.name}', field '{column.name}' holds no values.")
+    request.note(f"{known.sum():,} samples of {column.name} are read from '{table.name}'.")
+    return values[of_point][known], known

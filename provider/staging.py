@@ -62,3 +62,14 @@ def _names_replaced_by(path: Path) -> list[str]:
     if path.suffix.lower() == ".shp":
         names += [path.stem + suffix for suffix in _STALE_SHAPEFILE_SUFFIXES]
     return names
+
+
+def require_space(needs: list[tuple[Path, int]]) -> None:
+    """Each folder is to get so many bytes."""
+    for folder, _ in needs:
+        needed = sum(size for other, size in needs if other.stat().st_dev == folder.stat().st_dev)
+        if needed > (free := shutil.disk_usage(folder).free):
+            raise InputError(
+                f"This needs {needed / 1e6:,.0f} MB on the disk of {folder.parent}, which has "
+                f"{free / 1e6:,.0f} MB free. Free some space, or use larger cells."
+            )

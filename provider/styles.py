@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 from qgis.core import (
+    Qgis,
     QgsCategorizedSymbolRenderer,
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
+    QgsDoubleRange,
     QgsGradientColorRamp,
     QgsGradientStop,
+    QgsGraduatedSymbolRenderer,
     QgsMapLayer,
     QgsPalettedRasterRenderer,
     QgsProcessingContext,
@@ -18,6 +22,7 @@ from qgis.core import (
     QgsProcessingLayerPostProcessorInterface,
     QgsRasterShader,
     QgsRendererCategory,
+    QgsRendererRange,
     QgsSingleBandPseudoColorRenderer,
     QgsSymbol,
 )
@@ -31,6 +36,10 @@ _VIRIDIS = "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde
 _MAGMA = "#000004 #1d1147 #51127c #832681 #b73779 #e75263 #fc8961 #fec488 #fcfdbf"
 _BLUE_TO_RED = "#2166ac #67a9cf #d1e5f0 #f7f7f7 #fddbc7 #ef8a62 #b2182b"
 _YELLOW_TO_RED = "#ffffcc #fed976 #fd8d3c #e31a1c #800026"
+
+
+class Style(Protocol):
+    def apply(self, layer: QgsMapLayer) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -74,6 +83,38 @@ class InsideOrOutside:
 
 
 @dataclass(frozen=True)
+class Classes:
+    """A raster whose values count from 1."""
+
+    names: tuple[str, ...]
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        classes = [
+            QgsPalettedRasterRenderer.Class(index + 1, _class_colour(index), name)
+            for index, name in enumerate(self.names)
+        ]
+        layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))
+
+
+@dataclass(frozen=True)
+class Benched:
+    """The elevation slider picks the band. Without it, `band` shows."""
+
+    style: Style
+    levels: tuple[float, ...]
+    band: int
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        self.style.apply(layer)
+        layer.renderer().setInputBand(self.band)
+        edges = enumerate(zip(self.levels[1:], self.levels), 1)
+        elevation = layer.elevationProperties()
+        elevation.setEnabled(True)
+        elevation.setMode(Qgis.RasterElevationMode.FixedRangePerBand)
+        elevation.setFixedRangePerBand({n: QgsDoubleRange(*z, True, n == 1) for n, z in edges})
+
+
+@dataclass(frozen=True)
 class Categories:
     field: str
     values: tuple[object, ...]
@@ -84,21 +125,55 @@ class Categories:
         categories = []
         for index, value in enumerate(self.values):
             symbol = QgsSymbol.defaultSymbol(layer.geometryType())
-            symbol.setColor(QColor.fromHsv(index * 137 % 360, 130, 235))
+            symbol.setColor(_class_colour(index))
             categories.append(QgsRendererCategory(value, symbol, str(value)))
         layer.setRenderer(QgsCategorizedSymbolRenderer(self.field, categories))
 
 
-def raster_style(kind: str, values: Floats) -> Ramp | InsideOrOutside:
+@dataclass(frozen=True)
+class Graded:
+    """Features in classes of equal count, with the highest drawn on top."""
+
+    field: str
+    breaks: tuple[float, ...]
+
+    @classmethod
+    def of(cls, field: str, values: Floats) -> Graded:
+        known = values[~np.isnan(values)]
+        shares = np.linspace(0, 1, len(_VIRIDIS.split()) + 1)
+        return cls(field, tuple(np.unique(np.quantile(known, shares))) if len(known) else ())
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        if not layer.isSpatial() or len(self.breaks) < 2:
+            return
+        ranges: list[QgsRendererRange] = []
+        colours = _VIRIDIS.split()[1 - len(self.breaks) :]
+        for low, high, colour in zip(self.breaks, self.breaks[1:], colours):
+            symbol = QgsSymbol.defaultSymbol(layer.geometryType())
+            symbol.setColor(QColor(colour))
+            symbol.symbolLayer(0).setStrokeColor(QColor(colour).darker(130))
+            symbol.symbolLayer(0).setRenderingPass(len(ranges))
+            ranges.append(QgsRendererRange(low, high, symbol, f"{low:.3g} to {high:.3g}"))
+        renderer = QgsGraduatedSymbolRenderer(self.field, ranges)
+        renderer.setUsingSymbolLevels(True)
+        layer.setRenderer(renderer)
+
+
+def _class_colour(index: int) -> QColor:
+    return QColor.fromHsv(index * 137 % 360, 130, 235)
+
+
+def raster_style(kind: str, values: Floats, class_names: tuple[str, ...] = ()) -> Style:
     """`values` are a sample of the map."""
     low, high = robust_range(values)
     reach = max(-low, high) or 1.0
-    styles: dict[str, Ramp | InsideOrOutside] = {
+    styles: dict[str, Style] = {
         "grade": Ramp(_VIRIDIS, low, high),
         "error": Ramp(_MAGMA, low, high),
         "residual": Ramp(_BLUE_TO_RED, -reach, reach),
         "probability": Ramp(_YELLOW_TO_RED, 0.0, 1.0),
         "inside": InsideOrOutside(),
+        "classes": Classes(class_names),
     }
     return styles[kind]
 
@@ -109,7 +184,7 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
     # QGIS holds only the C++ half. Without this, Python would collect the other.
     _waiting: list[Styler] = []
 
-    def __init__(self, style: Ramp | InsideOrOutside | Categories) -> None:
+    def __init__(self, style: Style) -> None:
         super().__init__()
         self._style = style
         self._waiting.append(self)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -24,32 +24,35 @@ from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QUrl, QUrlQuery
 
 from ..engine.errors import InputError
 from ..engine.inputs import delimited
-from ..engine.inputs.column import Column
-from ..engine.inputs.names import find_field, folded
+from ..engine.inputs.column import ENCODING_REMEDY, UNDECODABLE, Column
+from ..engine.inputs.names import Role, find_field, folded, listed
+from ..engine.inputs.numbers import looks_numeric
 from .layers import source_file, table_name, vector_layer
 from .request import Request, plain
 
 _SPREADSHEETS = ("XLSX", "XLS", "ODS")
 _UNNAMED = re.compile(r"field_?\d+", re.IGNORECASE)
-_NUMBER_LIKE = re.compile(r"[-+<>\s]*\d[\d\s.,eE+-]*")
 _ROWS_SEARCHED_FOR_A_HEADER = 30
 _ROWS_BETWEEN_CANCEL_CHECKS = 5000
-_UNDECODABLE = "\ufffd"
-_ENCODING_REMEDY = (
-    "has letters that were read in the wrong encoding. Set the layer's encoding (Layer "
-    "Properties, Source; often windows-1252), or save the file as UTF-8."
-)
 
 
 class Table:
     """A feature source as QGIS's own algorithms see it, checked for what it may have misread."""
 
-    def __init__(self, request: Request, parameter: str) -> None:
+    def __init__(
+        self, request: Request, parameter: str, layer: QgsVectorLayer | None = None
+    ) -> None:
+        """`layer` is one of the parameter's layers, if it takes several."""
         self._request = request
-        self._source = request.read("Source", parameter)
+        if layer is None:
+            self._source, layer = (
+                request.read("Source", parameter),
+                vector_layer(request, parameter),
+            )
+        else:
+            self._source = QgsProcessingFeatureSource(layer, request.context)
         if self._source is None:
             raise InputError(request.algorithm.invalidSourceError(request.parameters, parameter))
-        layer = vector_layer(request, parameter)
         self.name: str = self._source.sourceName()
         self.crs = self._source.sourceCrs()
         self.wkb_type = self._source.wkbType()
@@ -72,20 +75,19 @@ class Table:
     def has_geometry(self) -> bool:
         return bool(self.wkb_type != Qgis.WkbType.NoGeometry)
 
-    def __len__(self) -> int:
+    @property
+    def count(self) -> int:
         return max(int(self._source.featureCount()), 0)
 
     def extent(self) -> QgsRectangle:
         return self._source.sourceExtent()
 
-    def read_columns(self, fields: list[str]) -> list[Column]:
-        indices = [self.field_index(name) for name in fields]
-        rows = [
-            [feature.attribute(index) for index in indices] for feature in self.features(indices)
-        ]
-        return [
-            self.column(index, [row[place] for row in rows]) for place, index in enumerate(indices)
-        ]
+    def read_columns(self, fields: list[str], unchecked: Sequence[str] = ()) -> list[Column]:
+        """The `unchecked` ones come last. They may go unused, so their encoding may be wrong."""
+        indices = [*map(self.field_index, fields), *map(self.fields.names().index, unchecked)]
+        rows = [feature.attributes() for feature in self.features(indices)]
+        columns = [self._column(index, [row[index] for row in rows]) for index in indices]
+        return [column.legible() for column in columns[: len(fields)]] + columns[len(fields) :]
 
     def field_index(self, wanted: str) -> int:
         names, shown = self.fields.names(), self._source.fields().names()
@@ -94,17 +96,23 @@ class Table:
         try:
             return find_field(self.name, names + self._repeats, wanted)
         except InputError:
-            rows = list(
-                filter(None, map(_texts, islice(self.features(), _ROWS_SEARCHED_FOR_A_HEADER)))
-            )
-            if any(folded(wanted) == folded(cell) for row in rows for cell in row):
-                title = [name for name in names if not _UNNAMED.fullmatch(name)] or rows[0]
-                raise delimited.title_refusal(self.name, " ".join(title)) from None
+            self._refuse_title(lambda cell: folded(cell) == folded(wanted))
             for name in names:
-                if _UNDECODABLE in name and name[0] == wanted[:1]:
-                    problem = f"In '{self.name}', the field name '{name}' {_ENCODING_REMEDY}"
+                if UNDECODABLE in name and name[0] == wanted[:1]:
+                    problem = f"In '{self.name}', the field name '{name}' {ENCODING_REMEDY}"
                     raise InputError(problem) from None
             raise
+
+    def field_for(self, role: Role, required: bool = True) -> str:
+        """The field that its name shows to play the role, or ""."""
+        found = role.find(self.name, self.fields.names())
+        if required and not found:
+            self._refuse_title(role.fits)
+            raise InputError(
+                f"'{self.name}' has no {role.title} among its fields: "
+                f"{listed(self.fields.names())}. Choose it ({role.parameter})."
+            )
+        return found
 
     def features(self, fields: list[int] | None = None) -> Iterator[QgsFeature]:
         wanted = QgsFeatureRequest()
@@ -120,12 +128,18 @@ class Table:
 
     def column(self, index: int, cells: list[object]) -> Column:
         """The cells of one field, in the order of `features`."""
+        return self._column(index, cells).legible()
+
+    def _column(self, index: int, cells: list[object]) -> Column:
         cells = [cell if type(cell) in (str, float, int) else _simple(cell) for cell in cells]
-        column = Column(self.name, self.fields[index].name(), cells, range(1, len(cells) + 1))
-        for row, cell in enumerate(cells):
-            if isinstance(cell, str) and _UNDECODABLE in cell:
-                raise column.refusal(row, _ENCODING_REMEDY)
-        return column
+        return Column(self.name, self.fields[index].name(), cells, range(1, len(cells) + 1))
+
+    def _refuse_title(self, is_wanted: Callable[[str], bool]) -> None:
+        """A name that is wanted, and stands in a row below the header, shows that to be a title."""
+        rows = list(filter(None, map(_texts, islice(self.features(), _ROWS_SEARCHED_FOR_A_HEADER))))
+        if any(is_wanted(cell) for row in rows for cell in row):
+            title = [name for name in self.fields.names() if not _UNNAMED.fullmatch(name)]
+            raise delimited.title_refusal(self.name, " ".join(title or rows[0])) from None
 
     def _note_sheet(self, layer: QgsVectorLayer) -> None:
         sheets = QgsProviderRegistry.instance().querySublayers(str(source_file(layer)))
@@ -190,10 +204,11 @@ def _texts(feature: QgsFeature) -> list[str]:
 
 
 def _count_numbers(feature: QgsFeature) -> int:
-    return sum(bool(_NUMBER_LIKE.fullmatch(text)) for text in _texts(feature))
+    return sum(bool(looks_numeric(text)) for text in _texts(feature))
 
 
 def _simple(cell: object) -> object:
     if isinstance(cell, (QDate, QDateTime, QTime)):
         return cell.toString(Qt.DateFormat.ISODate)
-    return plain(cell)
+    cell = plain(cell)
+    return cell if cell is None or isinstance(cell, (int, float)) else str(cell)

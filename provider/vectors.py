@@ -14,7 +14,6 @@ from qgis.core import (
     QgsFields,
     QgsGeometry,
     QgsLayerMetadata,
-    QgsPointXY,
     QgsProcessingUtils,
     QgsProviderRegistry,
     QgsVectorFileWriter,
@@ -25,7 +24,7 @@ from ..engine.errors import InputError
 from ..engine.inputs.spreadsheet_safety import as_inert_text
 from .crs import Crs
 from .outputs import Outputs, is_file
-from .records import features_for, fields_for
+from .records import Columns, as_columns, as_points, features_for, fields_for
 from .request import Request
 
 
@@ -34,30 +33,30 @@ class VectorOutput:
         self._request, self._outputs = request, outputs
 
     def table(self, name: str, rows: Sequence[dict[str, Any]]) -> None:
-        self._records(name, rows, [], Qgis.WkbType.NoGeometry, Crs())
-
-    def points(self, name: str, coordinates: Floats, crs: Crs, columns: dict[str, Floats]) -> None:
-        cells = zip(*(column.tolist() for column in columns.values()))
-        places = [QgsGeometry.fromPointXY(QgsPointXY(x, y)) for x, y in coordinates.tolist()]
-        self._records(
-            name, [dict(zip(columns, row)) for row in cells], places, Qgis.WkbType.Point, crs
-        )
-
-    def _records(
-        self,
-        name: str,
-        rows: Sequence[dict[str, Any]],
-        geometries: list[QgsGeometry],
-        wkb_type: Qgis.WkbType,
-        crs: Crs,
-    ) -> None:
-        """Write the output `name`, if it was asked for."""
         if name in self._outputs.destinations and not rows:
             self._request.warn(f"{name} is not made, as it would be empty.")
             self._outputs.drop(name)
-        if name in self._outputs.destinations:
-            fields = fields_for(rows[0])
-            self.to_sink(name, fields, wkb_type, crs, features_for(fields, rows, geometries))
+        if rows:
+            self.layer(name, as_columns(rows))
+
+    def points(self, name: str, coordinates: Floats, crs: Crs, columns: Columns) -> str:
+        kind = Qgis.WkbType.PointZ if coordinates.shape[1] == 3 else Qgis.WkbType.Point
+        return self.layer(name, columns, as_points(coordinates), kind, crs)
+
+    def layer(
+        self,
+        name: str,
+        columns: Columns,
+        geometries: Iterable[QgsGeometry] = (),
+        wkb_type: Qgis.WkbType = Qgis.WkbType.NoGeometry,
+        crs: Crs | None = None,
+    ) -> str:
+        """Write the output `name`, if it was asked for, and return what it is called now."""
+        if name not in self._outputs.destinations:
+            return ""
+        fields = fields_for(columns)
+        features = features_for(fields, columns, geometries)
+        return self.to_sink(name, fields, wkb_type, crs or Crs(), features)
 
     def to_sink(
         self,

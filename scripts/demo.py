@@ -1,4 +1,4 @@
-"""The main job, on the synthetic district, through qgis_process. Run it with `dev.py demo`."""
+"""Each method, on the synthetic data, through qgis_process. Run it with `dev.py demo`."""
 
 import json
 import subprocess
@@ -21,23 +21,67 @@ def process(algorithm: str, **inputs: object) -> dict[str, Any]:
     return dict(json.loads(finished.stdout)["results"])
 
 
-def main(folder: Path) -> None:
-    data = folder / "data"
-    print("Making up a synthetic copper district...")
-    process("sampledata", OUTPUT=data)
+def map_the_district(folder: Path, data: dict[str, Path]) -> dict[str, Any]:
     print("Mapping copper by regression kriging...")
     results = process(
         "regressionkriging",
-        INPUT=data / "synthetic_samples.gpkg",
+        INPUT=data["samples"],
         FIELD="Cu_ppm",
-        COVARIATES=[data / "synthetic_magnetics.tif", data / "synthetic_gravity.tif"],
-        LITHOLOGY=data / "synthetic_lithology.gpkg",
+        COVARIATES=[data["magnetics"], data["gravity"]],
+        LITHOLOGY=data["lithology"],
         REPORT=folder / "report.html",
         **{name: folder / f"cu_{name.lower().replace('output', 'estimate')}.tif" for name in MAPS},
     )
-    print(f"Cross-validated RMSE {results['RMSE']:.1f} ppm, R2 {results['R2']:.2f}")
-    for name in (*MAPS, "REPORT"):
-        print(f"{name:14}{results[name]}")
+    print(f"  Cross-validated RMSE {results['RMSE']:.1f} ppm, R2 {results['R2']:.2f}")
+    return {name.lower().replace("output", "estimate"): results[name] for name in (*MAPS, "REPORT")}
+
+
+def model_the_porphyry(folder: Path, data: dict[str, Path]) -> dict[str, Any]:
+    print("Modelling a porphyry from its drill holes...")
+    composites = process(
+        "composite",
+        **{name.upper(): data[name] for name in ("collars", "surveys", "assays")},
+        GEOLOGY=[data["alteration"], data["mineralization"]],
+        OUTPUT=folder / "composites.gpkg",
+    )["OUTPUT"]
+    model = process(
+        "grademodel",
+        INPUT=composites,
+        FIELD="Cu_pct",
+        DOMAIN_FIELDS=["alteration", "mineralization"],
+        TOPOGRAPHY=data["topography"],
+        OUTPUT=folder / "blocks.tif",
+        REPORT=folder / "blocks.html",
+        **{name: folder / f"blocks_{name.lower()}.tif" for name in ("LOWER", "UPPER", "DOMAINS")},
+    )
+    print(f"  RMSE on held-out holes {model['RMSE']:.3f}% Cu, R2 {model['R2']:.2f}")
+    tonnage = process(
+        "gradetonnage",
+        INPUT=model["OUTPUT"],
+        DOMAINS=model["DOMAINS"],
+        OUTPUT=folder / "tonnage.csv",
+        REPORT=folder / "tonnage.html",
+    )
+    return {
+        "composites": composites,
+        "blocks": model["OUTPUT"],
+        "domains": model["DOMAINS"],
+        "block_report": model["REPORT"],
+        "tonnage": tonnage["REPORT"],
+    }
+
+
+def main(folder: Path) -> None:
+    print("Making up a synthetic copper district...")
+    process("sampledata", OUTPUT=folder / "data")
+    files = (
+        path for path in (folder / "data").iterdir() if path.suffix in (".tif", ".gpkg", ".csv")
+    )
+    data = {path.stem.removeprefix("synthetic_"): path for path in files}
+    results = map_the_district(folder, data) | model_the_porphyry(folder, data)
+    print("\nResults:")
+    for name, path in results.items():
+        print(f"{name:18}{path}")
 
 
 if __name__ == "__main__":

@@ -24,6 +24,6 @@ class InverseDistance:
     def _weighted(self, coordinates: Floats, first: int) -> Kriged:
         ranks = range(first, min(first + _NEIGHBOURS, self._tree.n + 1))
         distances, nearest = self._tree.query(coordinates, list(ranks))
-        weights = np.maximum(distances / distances[:, -1:], 1e-12) ** -_POWER
+        weights = np.maximum(distances / np.maximum(distances[:, -1:], 1e-300), 1e-12) ** -_POWER
         estimate = np.sum(weights * self._values[nearest], axis=1) / weights.sum(axis=1)
         return Kriged(estimate, np.full(len(estimate), np.nan))

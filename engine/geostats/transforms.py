@@ -72,14 +72,15 @@ class NormalScores:
     def forward(self, values: Floats) -> Floats:
         return np.interp(values, self.values, self.scores)
 
+    def values_at(self, scores: Floats) -> Floats:
+        return np.interp(scores, self.scores, self.values)
+
     def back(self, kriged: Kriged) -> Kriged:
         deviation = np.sqrt(kriged.variance)
-        median = np.interp(kriged.estimate, self.scores, self.values)
+        median = self.values_at(kriged.estimate)
         first, second = np.zeros((2, len(median)))
         for point, weight in zip(_QUADRATURE_POINTS, _QUADRATURE_WEIGHTS, strict=True):
-            excess = (
-                np.interp(kriged.estimate + point * deviation, self.scores, self.values) - median
-            )
+            excess = self.values_at(kriged.estimate + point * deviation) - median
             first += weight * excess
             second += weight * excess**2
         return Kriged(median + first, np.maximum(second - first**2, 0.0))

@@ -19,7 +19,8 @@ class Structure:
 
     `sill` is partial. `ranges` are practical ranges: along the azimuth, across it, and vertical.
     A range that is left out equals the one before it. The azimuth runs clockwise from north, and
-    the dip is that of the first axis, positive downwards; both are in degrees.
+    the dip is that of the first axis, positive downwards. The roll turns the second axis up
+    round the first. All three are in degrees.
     """
 
     shape: str
@@ -27,6 +28,7 @@ class Structure:
     ranges: tuple[float, ...]
     azimuth: float = 0.0
     dip: float = 0.0
+    roll: float = 0.0
 
     def __post_init__(self) -> None:
         if self.shape not in SHAPES:
@@ -35,8 +37,19 @@ class Structure:
             raise InputError(f"A variogram's sill can't be {self.sill:g}.")
         if not 1 <= len(self.ranges) <= 3 or not all(0 < r < math.inf for r in self.ranges):
             raise InputError(f"'{self.shape}' needs one to three ranges, each above zero.")
-        if not math.isfinite(self.azimuth + self.dip):
-            raise InputError("A variogram's azimuth and dip must be finite.")
+        if not math.isfinite(self.azimuth + self.dip + self.roll):
+            raise InputError("A variogram's angles must be finite.")
+
+    @classmethod
+    def stretched(cls, shape: str, sill: float, to_unit_range: Floats) -> Structure:
+        """The structure, longest range first, that has this `to_unit_range` up to a rotation."""
+        _, shrinks, axes = np.linalg.svd(to_unit_range)
+        first = axes[2] if axes[2, 2] <= 0 else -axes[2]
+        azimuth = math.degrees(math.atan2(first[0], first[1])) % 360
+        dip = math.degrees(math.asin(min(-first[2], 1)))
+        _, across, up = cls(shape, sill, (1,), azimuth, dip).to_unit_range() @ axes[1]
+        roll = (math.degrees(math.atan2(up, across)) + 90) % 180 - 90
+        return cls(shape, sill, tuple((1 / shrinks[::-1]).tolist()), azimuth, dip, roll)
 
     @property
     def is_isotropic(self) -> bool:
@@ -53,7 +66,10 @@ class Structure:
             [east * down, north * down, level],
         ]
         ranges = (self.ranges + self.ranges[-1:] * 2)[:3]
-        return np.array(axes) / np.array(ranges)[:, None]
+        cos, sin = math.cos(math.radians(self.roll)), math.sin(math.radians(self.roll))
+        return (
+            np.array([[1, 0, 0], [0, cos, sin], [0, -sin, cos]]) @ axes / np.array(ranges)[:, None]
+        )
 
 
 @dataclass(frozen=True)
@@ -95,7 +111,7 @@ class Variogram:
             arguments = [f"{length:.6g}" for length in structure.ranges]
             if len(structure.ranges) > 1:
                 arguments.append(f"azimuth={structure.azimuth:.6g}")
-            if structure.dip:
-                arguments.append(f"dip={structure.dip:.6g}")
+            tilts = {"dip": structure.dip, "roll": structure.roll}
+            arguments += [f"{name}={angle:.6g}" for name, angle in tilts.items() if angle]
             terms.append(f"{structure.sill:.6g} {structure.shape}({', '.join(arguments)})")
         return " + ".join(terms)

@@ -9,7 +9,7 @@ EXAMPLE = "0.05 nugget + 0.59 spherical(897)"
 
 _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 _TERM = re.compile(rf"(?:({_NUMBER})\s*(?:\*\s*)?)?([a-z]+)\s*(?:\(([^()]*)\))?")
-_ARGUMENT = re.compile(rf"(?:(azimuth|dip)\s*=\s*)?({_NUMBER})")
+_ARGUMENT = re.compile(rf"(?:(azimuth|dip|roll)\s*=\s*)?({_NUMBER})")
 _PLUS_BETWEEN_TERMS = re.compile(r"(?<![\d.]e)\+(?![^()]*\))")
 _MAX_LENGTH = 1000
 

@@ -27,7 +27,9 @@ _MOST_CODES = 20
 
 def parse_assays(column: Column, negatives: str = "auto") -> tuple[Floats, list[str]]:
     """The values, with NaN for missing ones, and a sentence for each kind of change made."""
-    cells = list(column.cells)
+    firsts, of_cell = column.distinct()
+    spellings = column.subset(firsts)
+    cells = list(spellings.cells)
     below, above, unstated = np.zeros((3, len(cells)), dtype=bool)
     for index, cell in enumerate(cells):
         if not isinstance(cell, str):
@@ -38,7 +40,8 @@ def parse_assays(column: Column, negatives: str = "auto") -> tuple[Floats, list[
         elif censored := _CENSORED.fullmatch(text):
             cells[index] = censored[2]
             (below if censored[1] in "<≤" else above)[index] = True
-    values = parse_numbers(replace(column, cells=cells), shown=column)
+    values = parse_numbers(replace(spellings, cells=cells), shown=spellings)[of_cell]
+    below, above, unstated = below[of_cell], above[of_cell], unstated[of_cell]
     for bad in np.flatnonzero((below | above) & ~(values >= 0)):
         raise column.refusal(int(bad), "has no limit of zero or more. Write it like <0.5.")
 

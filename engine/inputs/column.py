@@ -5,7 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from ..arrays import Integers
 from ..errors import InputError
+
+UNDECODABLE = "\ufffd"
+ENCODING_REMEDY = (
+    "has letters that were read in the wrong encoding. Set the layer's encoding (Layer "
+    "Properties, Source; often windows-1252), or save the file as UTF-8."
+)
 
 
 @dataclass(frozen=True)
@@ -20,6 +29,20 @@ class Column:
     def subset(self, members: Sequence[int]) -> Column:
         cells, rows = [self.cells[i] for i in members], [self.rows[i] for i in members]
         return Column(self.table, self.name, cells, rows)
+
+    def distinct(self) -> tuple[list[int], Integers]:
+        """Where each different cell first stands, and which of them each cell is."""
+        places: dict[object, int] = {}
+        first = [places.setdefault(cell, place) for place, cell in enumerate(self.cells)]
+        firsts = list(places.values())
+        return firsts, np.searchsorted(firsts, first)
+
+    def legible(self) -> Column:
+        """The column, unless some of its letters were lost in reading."""
+        for cell in dict.fromkeys(self.cells):
+            if isinstance(cell, str) and UNDECODABLE in cell:
+                raise self.refusal(self.cells.index(cell), ENCODING_REMEDY)
+        return self
 
     def refusal(self, index: int, problem: str) -> InputError:
         return InputError(

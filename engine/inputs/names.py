@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -23,6 +24,30 @@ class CoordinateFields(NamedTuple):
     y: str
 
 
+class Role(NamedTuple):
+    """What a column is for, the parameter that names it, and its usual names, likeliest first."""
+
+    title: str
+    parameter: str
+    patterns: tuple[str, ...]
+
+    def fits(self, name: str) -> bool:
+        return any(re.fullmatch(pattern, bare(name)) for pattern in self.patterns)
+
+    def find(self, table: str, fields: Sequence[str]) -> str:
+        """The one field that plays this role, or "" if none does."""
+        for pattern in self.patterns:
+            found = [name for name in fields if re.fullmatch(pattern, bare(name))]
+            if len(found) > 1:
+                raise InputError(
+                    f"In '{table}', the {self.title} may be any of {listed(found)}. Choose one "
+                    f"({self.parameter})."
+                )
+            if found:
+                return found[0]
+        return ""
+
+
 def folded(text: str) -> str:
     """The form in which names and labels that differ only in case and spaces are equal."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split())
@@ -33,15 +58,29 @@ def bare(text: str) -> str:
     return re.sub(r"[\W_]", "", folded(text))
 
 
+def named_field(fields: Sequence[str], wanted: str) -> str:
+    """The field as its table spells it, or "" if there is none."""
+    return next((fields[index] for index in _matches(fields, wanted)), "")
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """A name that repeats an earlier one, in any case, gets a number."""
+    taken: dict[str, str] = {}
+    for name in names:
+        spellings = itertools.chain([name], (f"{name}_{n}" for n in itertools.count(2)))
+        free = next(spelling for spelling in spellings if spelling.lower() not in taken)
+        taken[free.lower()] = free
+    return list(taken.values())
+
+
 def find_field(table: str, fields: Sequence[str], wanted: str) -> int:
-    for form in (str, folded, lambda name: folded(name).replace("_", "")):
-        found = [index for index, name in enumerate(fields) if form(name) == form(wanted)]
-        if len(found) == 1:
-            return found[0]
-        if found:
-            raise InputError(
-                f"'{table}' has {len(found)} fields called '{wanted}'. Rename all but one."
-            )
+    found = _matches(fields, wanted)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(
+            f"'{table}' has {len(found)} fields called '{wanted}'. Rename all but one."
+        )
     raise InputError(f"'{table}' has no field '{wanted}'. Its fields are: {listed(fields)}.")
 
 
@@ -73,6 +112,11 @@ def find_coordinates(
     raise InputError(f"'{table}' has {found}. Choose the X and Y fields (X_FIELD, Y_FIELD).")
 
 
+def third_coordinate(fields: Sequence[str], pair: CoordinateFields) -> str:
+    """The field that is named as the pair is, such as ZCOLLAR beside XCOLLAR and YCOLLAR."""
+    return next((z for x, z in _pairs(fields, [("x", "z")]) if x == pair.x), "")
+
+
 def are_degrees(fields: CoordinateFields) -> bool:
     return bool(_pairs(fields, _DEGREE_WORDS))
 
@@ -89,6 +133,13 @@ def find_lithology(table: str, text_fields: Sequence[str]) -> str:
 
 def listed(names: Sequence[str], most: int = 60) -> str:
     return ", ".join(name[:60] for name in names[:most]) + (", …" if len(names) > most else "")
+
+
+def _matches(fields: Sequence[str], wanted: str) -> list[int]:
+    for form in (str, folded, lambda name: folded(name).replace("_", "")):
+        if found := [index for index, name in enumerate(fields) if form(name) == form(wanted)]:
+            return found
+    return []
 
 
 def _pairs(fields: Sequence[str], words: list[tuple[str, str]]) -> list[CoordinateFields]:

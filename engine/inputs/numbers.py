@@ -16,6 +16,7 @@ _MISSING = {
     *("nd", "n/d", "ns", "n/s", "nss", "is", "i/s", "ins", "nr", "lnr", "snr"),
 }
 _DASHES = str.maketrans("−–—’", "---'")
+_NUMBER_LIKE = re.compile(r"[-+<>≤≥=\s]*[.,]?\d[\d\s.,']*(?:e[-+]?\d+)?")
 _EXPONENT = r"(?:e[-+]?\d+)?"
 
 
@@ -35,9 +36,22 @@ def tidied(text: str) -> str:
     return text.strip().lstrip("'").lower()
 
 
+def says_missing(text: str) -> bool:
+    return tidied(text).replace(".", "").replace(" ", "") in _MISSING
+
+
+def looks_numeric(cell: object) -> bool | None:
+    """None if the cell says nothing. A detection limit counts as a number."""
+    if cell is None or says_missing(str(cell)):
+        return None
+    return bool(_NUMBER_LIKE.fullmatch(tidied(str(cell))))
+
+
 def parse_numbers(column: Column, shown: Column | None = None) -> Floats:
     """NaN where a cell is empty or says "missing". Refusals quote `shown`, if given."""
-    shown = shown or column
+    # Depths, angles and assays repeat, so each spelling is read once.
+    firsts, of_cell = column.distinct()
+    column, shown = column.subset(firsts), (shown or column).subset(firsts)
     values = np.full(len(column.cells), np.nan)
     marks: set[str] = set()
     either: dict[int, tuple[float, float]] = {}
@@ -56,14 +70,14 @@ def parse_numbers(column: Column, shown: Column | None = None) -> Floats:
         elif by_comma is not None:
             values[index] = by_comma
             marks.add(",")
-        elif text.replace(".", "").replace(" ", "") not in _MISSING:
+        elif not says_missing(text):
             raise shown.refusal(index, "is not a number. Correct the cell, or empty it.")
     if either:
         reading = _decimal_mark(shown, marks, list(either), values) == ","
         values[list(either)] = [readings[reading] for readings in either.values()]
     for infinite in np.flatnonzero(np.abs(values) == math.inf):
         raise shown.refusal(int(infinite), "is infinite. Correct the cell, or empty it.")
-    return values
+    return values[of_cell]
 
 
 def _decimal_mark(column: Column, marks: set[str], unsure: list[int], settled: Floats) -> str:

@@ -40,7 +40,7 @@ def _of_trees(trees: Trees, features: Floats) -> Floats | None:
                 "children_default": np.where(trees.missing_goes_left[nodes], left, right),
                 "features": trees.feature[nodes],
                 "thresholds": trees.threshold[nodes],
-                "values": trees.value[nodes, None] / len(trees.roots),
+                "values": trees.values[nodes].toarray() / len(trees.roots),
                 "node_sample_weight": trees.weight[nodes],
             }
         )

@@ -1,7 +1,6 @@
 """The Automatic model."""
 
 import numpy as np
-from scipy.optimize import nnls
 
 from ..arrays import Floats
 from ..geostats.declustering import declustering_weights
@@ -10,6 +9,7 @@ from ..geostats.kriging import Kriging
 from ..geostats.sites import means_of_the_others
 from ..geostats.transforms import normal_scores
 from ..geostats.variogram_fit import fit_variogram
+from ..learners.mixing import convex_weights
 from ..model_names import MEAN, MODELS
 from .fitted_model import FittedModel
 from .log_linear import LogLinear
@@ -51,7 +51,7 @@ def fit_blend(samples: Points, values: Floats, seed: int) -> FittedModel:
     predictions = np.column_stack(list(members.values()))
     # The map is judged by area, so a crowd of follow-up samples counts for its area alone.
     emphasis = np.sqrt(declustering_weights(places)) / values.std()
-    weights = _convex_weights((predictions - values[:, None]) * emphasis[:, None])
+    weights = convex_weights((predictions - values[:, None]) * emphasis[:, None])
     share = dict(zip(members, weights.tolist(), strict=True))
 
     to_krige = share[MODELS["OK"]] * values
@@ -72,11 +72,3 @@ def fit_blend(samples: Points, values: Floats, seed: int) -> FittedModel:
         variogram_fit=variogram_fit,
         blend_weights=share,
     )
-
-
-def _convex_weights(errors: Floats) -> Floats:
-    """The weights, none negative and adding up to 1, under which the mixed errors are least."""
-    # Only the length of the answer depends on the extra row, so scaling it gives the exact optimum.
-    system = np.vstack([errors, np.ones(errors.shape[1])])
-    weights = nnls(system, np.append(np.zeros(len(errors)), 1.0))[0]
-    return weights / weights.sum()

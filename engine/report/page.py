@@ -26,7 +26,10 @@ def write_page(request: ReportRequest, template: str, **content: object) -> None
         lstrip_blocks=True,
     )
     environment.filters.update(
-        number=number, percent=lambda share: f"{share:.0%}", count=lambda whole: f"{whole:,.0f}"
+        number=number,
+        plain="{:g}".format,
+        percent=lambda share: f"{share:.0%}",
+        count=lambda whole: f"{whole:,.0f}",
     )
     page = environment.get_template(template).render(request=request, **content)
     Path(request.path).write_text(page, encoding="utf-8")

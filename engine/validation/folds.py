@@ -48,9 +48,11 @@ def spatial_folds(
         by_site = knndm_folds(places, area, folds, rng)
     elif method == "blocks":
         blocks = _blocks(places, folds, block_size / extent if block_size else None)
-        by_site = _dealt(blocks, folds, rng, "blocks hold samples. Use smaller blocks")
+        by_site = deal(blocks, folds, rng, "blocks hold samples. Use smaller blocks")
     elif method == "group" and groups is not None:
-        by_site = _dealt(_joined(sites, groups), folds, rng, "groups lie apart. Use another field")
+        by_site = deal(
+            join_groups(sites, groups), folds, rng, "groups lie apart. Use another field"
+        )
     else:
         raise InputError("Folds are made by kmeans, knndm, blocks, or group with the groups given.")
     return by_site[sites.of_sample].astype(np.int64)
@@ -72,7 +74,7 @@ def _blocks(places: Floats, folds: int, size: float | None) -> Integers:
         trial *= 0.8
 
 
-def _joined(sites: Sites, groups: Integers) -> Integers:
+def join_groups(sites: Sites, groups: Integers) -> Integers:
     """Each site's group, with groups that share a place made one."""
     group_nodes = len(sites) + np.unique(groups, return_inverse=True)[1]
     nodes = int(group_nodes.max()) + 1
@@ -80,13 +82,14 @@ def _joined(sites: Sites, groups: Integers) -> Integers:
     return csgraph.connected_components(links, directed=False)[1][: len(sites)]
 
 
-def _dealt(units: Integers, folds: int, rng: np.random.Generator, shortage: str) -> Integers:
+def deal(units: Integers, folds: int, rng: np.random.Generator, shortage: str) -> Integers:
+    """Each member's fold, with whole units in folds of about one size."""
     if units.max() + 1 < folds:
         raise InputError(f"Only {units.max() + 1} {shortage}, or fewer than {folds} folds.")
     sizes = np.bincount(units)
-    shuffled = rng.permutation(len(sizes))
     fold_of_unit, filled = np.empty(len(sizes), dtype=int), np.zeros(folds)
-    for unit in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
+    # Large units tend to go first, which evens the folds, yet each seed gives another split.
+    for unit in np.argsort(-sizes * rng.uniform(0.3, 1, len(sizes))):
         fold_of_unit[unit] = filled.argmin()
         filled[fold_of_unit[unit]] += sizes[unit]
     return fold_of_unit[units]

@@ -9,6 +9,8 @@ import numpy as np
 from osgeo import gdal, osr
 from qgis.core import QgsFeature, QgsGeometry, QgsProcessingFeedback, QgsVectorLayer
 
+from orefield.provider.request import plain
+
 UTM = "EPSG:32635"
 SQUARE = "500000,501000,7000000,7001000"
 
@@ -101,3 +103,14 @@ def point_layer(rows, crs=UTM):
 
 def box(left, bottom, right, top):
     return f"POLYGON(({left} {bottom},{right} {bottom},{right} {top},{left} {top},{left} {bottom}))"
+
+
+def read_table(source):
+    """A dict for each row, with NULL as None."""
+    layer = source if isinstance(source, QgsVectorLayer) else QgsVectorLayer(str(source))
+    names = layer.fields().names()
+    return [dict(zip(names, map(plain, f.attributes()), strict=True)) for f in layer.getFeatures()]
+
+
+def column(rows, name):
+    return np.array([np.nan if row[name] in (None, "") else float(row[name]) for row in rows])

@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 import tomllib
@@ -23,6 +22,12 @@ from orefield.provider import about
 from orefield.tests.plugin.support import command_line, krige, open_raster, run, run_command_line
 
 REQUIRED = {
+    "comparegrademodels": {"INPUT", "FIELD", "SCORES"},
+    "composite": {"COLLARS", "ASSAYS", "OUTPUT"},
+    "exportblocks": {"INPUT", "OUTPUT"},
+    "grademodel": {"INPUT", "FIELD", "OUTPUT"},
+    "gradetonnage": {"INPUT", "OUTPUT"},
+    "section": {"INPUT", "OUTPUT"},
     "comparemodels": {"INPUT", "FIELD", "SCORES"},
     "explore": {"INPUT", "FIELD", "REPORT"},
     "structuralcovariates": set(),
@@ -135,11 +140,9 @@ def test_qgis_process_shows_a_refusal_without_a_traceback(survey_csv, tmp_path):
     assert "Traceback" not in finished.stderr + finished.stdout
 
 
-def test_the_demo_runs_and_says_where_its_results_are(tmp_path):
-    demo = about.PLUGIN_FOLDER / "scripts" / "demo.py"
-    printed = subprocess.check_output([sys.executable, demo, tmp_path], text=True)
-    paths = [Path(line.split(maxsplit=1)[1]) for line in printed.splitlines()[-8:]]
-    assert all(path.stat().st_size > 1000 for path in paths)
+def test_the_demo_runs_and_says_where_its_results_are(demo):
+    assert {"estimate", "report", "blocks", "tonnage"} <= set(demo)
+    assert all(path.stat().st_size > 1000 for path in demo.values())
 
 
 def test_the_zip_holds_the_plugin_and_nothing_else(tmp_path):

@@ -1,0 +1,144 @@
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from qgis.core import (
+    Qgis,
+    QgsGeometry,
+    QgsLineString,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterMultipleLayers,
+)
+
+from ..engine.inputs.names import distinct_names
+from ..provider import parameters
+from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.choices import choice
+from ..provider.crs import metres_per_unit
+from ..provider.drill_tables import DrillReader
+from ..provider.job import Job
+from ..provider.outputs import Outputs
+from ..provider.parameters import advanced, explained, text
+from ..provider.records import as_labels
+from ..provider.request import Request
+from ..provider.styles import Graded
+from ..provider.vectors import VectorOutput
+
+_DEFAULT_METRES = 2.0
+_COLUMNS = {
+    "HOLE_FIELD": "Hole id",
+    "FROM_FIELD": "From",
+    "TO_FIELD": "To",
+    "DEPTH_FIELD": "Station depth",
+    "AZIMUTH_FIELD": "Azimuth",
+    "DIP_FIELD": "Dip",
+}
+_DIPS = {
+    "auto": "As in most holes",
+    "negative": "Negative (-90)",
+    "positive": "Positive (90)",
+    "from vertical": "Zero, with 90 level",
+}
+_DEPTH_UNITS = {"auto": "The coordinates' unit", "metres": "Metres", "feet": "Feet"}
+
+
+class Algorithm(OreFieldAlgorithm):
+    NAME, TITLE, GROUP, JOB = "composite", "Composite drill holes", "Drill holes", "composite"
+    SUMMARY = "Turns collar, survey, assay and geology tables into 3D composites."
+    HELP = """Desurveys the holes by minimum curvature, and averages the assays by length into
+    composites that stop at geological contacts. Columns are found by name, and the log says which
+    were taken. Unsampled core is never counted as zero.
+
+    <b>Read the table of problems.</b> It lists each overlap, duplicate, reversed survey and hole
+    without a collar, and what was done about it. <b>If holes point upwards,</b> set how dips are
+    written, under Advanced. Next, run <i>Grade model</i> on the composites."""
+
+    def declare(self) -> list[Any]:
+        kind = Qgis.ProcessingSourceType.Vector
+
+        def source(name: str, title: str, tip: str, optional: bool = False) -> Any:
+            table = QgsProcessingParameterFeatureSource(name, title, [kind], optional=optional)
+            return explained(table, tip)
+
+        return [
+            source("COLLARS", "Collars", "Points or a table, with hole ids and elevations."),
+            source(
+                "SURVEYS",
+                "Surveys",
+                "Without one, a hole follows its collar's dip, or is vertical.",
+                True,
+            ),
+            source("ASSAYS", "Assays", "A row per sample: hole, from, to and grades."),
+            explained(
+                QgsProcessingParameterMultipleLayers("GEOLOGY", "Geology", kind, optional=True),
+                "Any number of logs, such as lithology and alteration: hole, from, to and classes.",
+            ),
+            explained(
+                parameters.field("GRADE_FIELDS", "Grade fields", of="ASSAYS", several=True),
+                "By default, every field of numbers.",
+            ),
+            explained(
+                text("DOMAIN_FIELDS", "Domain fields"),
+                "Names from the geology or assay tables, with commas between. By default, every "
+                "field of classes in the geology tables.",
+            ),
+            explained(
+                parameters.optional_number("LENGTH", "Composite length (2 m if not set)", least=0),
+                "In the CRS's unit.",
+            ),
+            advanced(choice("DIPS", "Straight down is", _DIPS), "How the tables write dips."),
+            advanced(
+                choice("DEPTH_UNIT", "Depths are in", _DEPTH_UNITS),
+                "A column that names its unit, as From_ft does, is converted anyway.",
+            ),
+            *parameters.coordinates(of="COLLARS"),
+            parameters.elevation_field(of="COLLARS"),
+            *(
+                advanced(
+                    text(name, f"{title} field"),
+                    "Found by name if empty. If the tables differ, list each name.",
+                )
+                for name, title in _COLUMNS.items()
+            ),
+            parameters.negatives(),
+            parameters.table(
+                "OUTPUT", "Composites", "3D points.", required=True, kind="VectorPoint"
+            ),
+            parameters.table(
+                "TRACES", "Traces", "A 3D line per hole.", by_default=True, kind="VectorLine"
+            ),
+            parameters.table("PROBLEMS", "Problems", "A row per fault found.", by_default=True),
+        ]
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        reader = DrillReader(request)
+        crs, ids = reader.frame.working, np.array(reader.tables.hole_names, dtype=object)
+        length = request.optional("Double", "LENGTH")
+        made = job.run(
+            tables=reader.tables,
+            length=_DEFAULT_METRES / (metres_per_unit(crs) or 1) if length is None else length,
+            dips=request.choice("DIPS"),
+        )
+        composites, midpoints, traces = made["composites"], made["midpoints"], made["traces"]
+        columns = [
+            ("hole_id", ids[composites.holes]),
+            ("depth_from", composites.starts),
+            ("depth_to", composites.ends),
+            ("length", composites.lengths),
+            *zip(("mid_x", "mid_y", "mid_z"), midpoints.T),  # a CSV file keeps no geometry
+            *composites.grades.items(),
+            *((n, as_labels(c, reader.class_names[n])) for n, c in composites.domains.items()),
+        ]
+        names, values = distinct_names([name for name, _ in columns]), [c for _, c in columns]
+        vectors = VectorOutput(request, outputs)
+        written = vectors.points("OUTPUT", midpoints, crs, dict(zip(names, values)))
+        outputs.on_loading(written, "Composites", Graded.of(names[7], values[7]))
+        lines = (QgsGeometry(QgsLineString(*trace.vertices.T.tolist())) for trace in traces)
+        about_traces = {
+            "hole_id": ids[[trace.hole for trace in traces]],
+            "depth": np.array([trace.depth for trace in traces]),
+        }
+        vectors.layer("TRACES", about_traces, lines, Qgis.WkbType.LineStringZ, crs)
+        vectors.layer("PROBLEMS", made["problems"])
+        return {}

@@ -1,0 +1,1 @@
+"""Method 2: from drill-hole tables to a block model and its tonnage."""

@@ -1,0 +1,133 @@
+"""What domains are worth: the paper's cases, its SVM and two yardsticks, on the same holes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..geostats.inverse_distance import InverseDistance
+from ..parallel import parallel_map
+from ..progress import SILENT, Progress
+from ..validation.paired_tests import PairedTest, paired_tests
+from ..validation.scores import Scores
+from .continuity import in_runs, krige_holes
+from .domains import Domains
+from .grade_model import GradeModel
+from .hole_samples import HoleSamples
+from .hole_validation import Confusion, Predictions
+from .recipes import PLAIN_FOREST, PUBLISHED
+from .svm_workflow import SvmWorkflow
+from .training import Training
+
+CASE_A, CASE_D = "A: coordinates only", "D: all domains"
+FOREST, SVM, KRIGING, IDW = "Forest on x, y, z", "SVM", "Ordinary kriging", "Inverse distance"
+CEILING = "Ceiling: logged domains (a leak)"
+
+
+@dataclass(frozen=True)
+class GradeComparison:
+    """`held_out` joins the splits in turn. `training` is of the first split's models."""
+
+    samples: HoleSamples
+    splits: list[Flags]
+    held_out: dict[str, Predictions]
+    training: dict[str, Scores]
+
+    @property
+    def main(self) -> str:
+        """The model that `grademodel` makes with the same fields."""
+        return CASE_D if self.samples.fields else CASE_A
+
+    @cached_property
+    def ranked(self) -> list[str]:
+        """Best first. The ceiling is no model, and comes last."""
+        return sorted(self.held_out, key=lambda n: (n == CEILING, self.held_out[n].scores.rmse))
+
+    @cached_property
+    def tests(self) -> list[PairedTest]:
+        """The main model against each rival. Holes are the pairs, and their mean is the MSE."""
+        holes = np.unique(self.held_out[self.main].samples.holes, return_inverse=True)[1]
+        by_hole: dict[str, Floats] = {
+            name: np.bincount(holes, (part.grades - part.samples.values) ** 2)
+            / np.bincount(holes).mean()
+            for name, part in self.held_out.items()
+        }
+        rivals = [name for name in self.ranked if name not in (self.main, CEILING)]
+        return paired_tests(by_hole, [(self.main, rival) for rival in rivals])
+
+    def confusions(self) -> dict[str, list[Confusion]]:
+        domains = Domains(self.samples)
+        names = [CASE_D, SVM] if self.samples.fields else []
+        return {name: self.held_out[name].confusions(domains) for name in names}
+
+    def score_rows(self) -> list[dict[str, Any]]:
+        rows, tests = [], {test.second: test for test in self.tests}
+        for name in self.ranked:
+            scores, own = self.held_out[name].scores, self.training.get(name)
+            rows.append(
+                {
+                    "model": name,
+                    **{key: getattr(scores, key) for key in ("rmse", "r2", "mae", "bias")},
+                    "mse": scores.rmse**2,
+                    "rmse_over_a": scores.rmse / (self.held_out[CASE_A].scores.rmse or np.nan),
+                    "train_mse": own.rmse**2 if own else np.nan,
+                    "train_r2": own.r2 if own else np.nan,
+                    "holm_p": tests[name].holm_p if name in tests else np.nan,
+                }
+            )
+        return rows
+
+
+def compare_grade_models(
+    model: GradeModel, samples: HoleSamples, splits: list[Flags], progress: Progress = SILENT
+) -> GradeComparison:
+    fields = list(range(len(samples.fields)))
+    cases: dict[str, list[int]] = {CASE_D: fields} if fields else {}
+    for number, field in enumerate(samples.fields if len(fields) > 1 else ()):
+        letter = "BC"[number] if len(fields) == 2 else f"B{number + 1}"
+        cases[f"{letter}: {field.name}"] = [number]
+    cases |= {CASE_A: [], SVM: fields} | ({} if model.recipe == PUBLISHED else {FOREST: []})
+
+    def run(task: tuple[str, int]) -> tuple[dict[str, Predictions], Scores | None]:
+        name, number = task
+        used = samples.with_fields(cases.get(name, []))
+        train, test = used.subset(~splits[number]), used.subset(splits[number])
+        if name == KRIGING:
+            return _yardsticks(model, train, test), None
+        own_model = replace(model, recipe=PLAIN_FOREST) if name == FOREST else model
+        fitted: Any = SvmWorkflow(model, train) if name == SVM else own_model.fit(train)
+        found = {name: Predictions.by(fitted, test)}
+        if name == CASE_D:
+            found[CEILING] = found[name]._replace(
+                grades=fitted.predict(test.coordinates, test.domains).grades
+            )
+        return found, None if number else Predictions.of_training(fitted, train).scores
+
+    tasks = [(name, number) for name in (*cases, KRIGING) for number in range(len(splits))]
+    parts: dict[str, list[Predictions]] = {}
+    training = {}
+    for (name, _), (found, own) in zip(tasks, parallel_map(run, tasks, progress), strict=True):
+        for key, predictions in found.items():
+            parts.setdefault(key, []).append(predictions)
+        if own:
+            training[name] = own
+    held_out = {name: Predictions.joined(samples, splits, some) for name, some in parts.items()}
+    return GradeComparison(samples, splits, held_out, training)
+
+
+def _yardsticks(model: GradeModel, train: HoleSamples, test: HoleSamples) -> dict[str, Predictions]:
+    """Both follow the fitted anisotropy, and work on runs long enough to reach several holes."""
+    training = Training(train, PLAIN_FOREST, model.cap)
+    runs = in_runs(training.samples, training.variogram, training.run_length)
+    stretch = training.variogram.to_search_space().T
+    weighting = InverseDistance((runs.coordinates - training.centre) @ stretch, runs.values)
+    estimates = {
+        KRIGING: krige_holes(runs, training.variogram).predict(test.coordinates).estimate,
+        IDW: weighting.predict((test.coordinates - training.centre) @ stretch).estimate,
+    }
+    floor = training.scale.floor
+    return {n: Predictions(test, np.maximum(e, floor), test.domains) for n, e in estimates.items()}

@@ -1,0 +1,121 @@
+"""Stage 3: grade from location and domains, by a forest and, when blended, by kriging too."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Integers
+from ..geostats.kriging import FittedKriging
+from ..learners.forest_search import InnerFold, Labelled, Search, SharedForests
+from ..learners.mixing import convex_weights
+from .continuity import in_runs, krige_holes
+from .domains import group_means
+from .training import Training
+
+# Among many directions, a split would seldom be offered a domain that stood in one column.
+_DOMAIN_COLUMNS = 2
+_LEAST_WEIGHT = 0.03
+_BACKGROUND = 0.1
+
+
+class GradeStage:
+    """What some of the training samples teach. `shares` are those of `DomainStage`."""
+
+    def __init__(self, training: Training, members: Flags) -> None:
+        self._training, self._samples = training, training.samples.subset(members)
+        domains, targets, weights = (
+            training.domains,
+            training.targets[members],
+            training.weights[members],
+        )
+        self._combinations = domains.filled_combinations(self._samples)
+        ranks = domains.ranked(self._combinations, targets[:, 0], weights)
+        copies = (
+            math.ceil(_DOMAIN_COLUMNS / max(ranks.shape[1], 1)) if training.recipe.oblique else 1
+        )
+        self.domain_features = np.tile(ranks, copies)
+        features = self._features(training.features[members], self._combinations)
+        self.labelled = Labelled(features, targets, weights)
+        above = self._samples.values - training.scale.floor
+        self._means = group_means(self._combinations, len(ranks), above, weights)
+        # Ratios to a barren domain's mean would be all noise.
+        self._means += _BACKGROUND * above.mean() or 1.0
+        self._ratios = replace(self._samples, values=above / self._means[self._combinations])
+
+    def rows(self, located: Floats, shares: Floats) -> tuple[Floats, tuple[Integers, Floats]]:
+        """Features for each domain that each place may be in, and each row's place and share."""
+        places, combinations = map(np.ascontiguousarray, np.nonzero(shares))
+        return self._features(located[places], combinations), (places, shares[places, combinations])
+
+    def forest_estimates(self, by_row: Floats, mix: tuple[Integers, Floats]) -> Floats:
+        places, shares = mix
+        outputs = np.array([np.bincount(places, shares * column) for column in by_row.T])
+        return self._training.scale.estimates(outputs)
+
+    def kriged(self, coordinates: Floats, shares: Floats) -> Floats:
+        """The domains' mean grades, times the kriged ratio to them. Less the floor, as the rest."""
+        ratios = self._kriging.predict(coordinates, with_variance=False).estimate
+        return shares @ self._means * np.maximum(ratios, 0)
+
+    @cached_property
+    def _kriging(self) -> FittedKriging:
+        variogram = self._training.variogram
+        return krige_holes(in_runs(self._ratios, variogram, self._training.run_length), variogram)
+
+    def _features(self, located: Floats, combinations: Integers) -> Floats:
+        return np.hstack([located, self.domain_features[combinations]], dtype=np.float32)
+
+
+class GradeTuning:
+    """Inner validation holes get the domains that were predicted for them, as blocks will."""
+
+    def __init__(self, training: Training, folds: list[Flags], shares: list[Floats]) -> None:
+        self._training, self._folds, self._shares = training, folds, shares
+        self._stages = [GradeStage(training, ~held_out) for held_out in folds]
+        self._inner = []
+        for stage, held_out, share in zip(self._stages, folds, shares, strict=True):
+            rows, mix = stage.rows(training.features[held_out], share)
+            scored = Labelled(rows, training.targets[held_out], training.weights[held_out])
+            self._inner.append(InnerFold(stage.labelled, scored, mix))
+
+    def shared_forests(self, seed: int) -> SharedForests:
+        recipe, features = self._training.recipe, self._inner[0].train.features.shape[1]
+        space = recipe.search_space(features, classifying=False)
+        return SharedForests(self._inner, space, recipe.forest, seed)
+
+    def tune(self, seed: int) -> tuple[Search, Floats]:
+        """The search, and the weights of the forest's estimates and then of kriging."""
+        training, forests = self._training, self.shared_forests(seed)
+        search = forests.search(training.recipe.swarm, seed)
+        if not training.recipe.blended:
+            return search, np.array([1.0, 0.0])
+        estimates, values, weights = [], [], []
+        for fold, by_row in enumerate(forests.cross_fitted(search.settings)):
+            stage, held_out = self._stages[fold], training.samples.subset(self._folds[fold])
+            mix = self._inner[fold].mix
+            assert mix
+            kriged = stage.kriged(held_out.coordinates, self._shares[fold])
+            estimates.append(np.vstack([stage.forest_estimates(by_row, mix), kriged]))
+            values.append(held_out.values - training.scale.floor)
+            weights.append(held_out.lengths)
+        return search, _blend(np.hstack(estimates), np.hstack(values), np.hstack(weights))
+
+
+def _blend(estimates: Floats, values: Floats, lengths: Floats) -> Floats:
+    """The weights of the mix that best fits the held-out grades, without adding or losing metal.
+
+    A squared mean of roots runs low, so it is first raised to the metal of the plain mean. Errors
+    grow with the grade, so each counts against it, or the richest few holes would set the weights.
+    """
+    metal, raised = estimates @ lengths, np.ones(len(estimates))
+    raised[1:-1] = metal[0] / metal[1:-1] if metal.all() else 1
+    level = estimates.mean(axis=0)
+    emphasis = np.sqrt(lengths / (level + (0.2 * level.mean() or 1.0)))
+    errors = (estimates.T * raised - values[:, None]) * emphasis[:, None]
+    weights = convex_weights(errors / (np.abs(errors).max() or 1.0))
+    weights[weights < _LEAST_WEIGHT] = 0
+    return raised * weights / weights.sum()

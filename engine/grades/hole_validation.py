@@ -1,0 +1,126 @@
+"""Tests a grade model on whole holes that had no part in it, and fits the model to deliver."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Integers
+from ..parallel import parallel_map
+from ..progress import SILENT, Progress
+from ..validation.class_scores import class_scores, confusion_matrix
+from ..validation.scores import Scores
+from .domains import OTHER, Domains
+from .grade_model import FittedGradeModel, GradeModel, Tuned
+from .hole_samples import HoleSamples
+from .splits import OUTER_FOLDS, hole_folds
+
+_TRAINING_SAMPLES_SCORED = 10_000
+_TREES_FOR_BOUNDS = 50
+
+
+class Predictions(NamedTuple):
+    """Of some `samples`. `domains` are numbered as the logs are, with -1 for a rare class."""
+
+    samples: HoleSamples
+    grades: Floats
+    domains: Floats
+
+    @classmethod
+    def by(cls, fitted: FittedGradeModel, samples: HoleSamples) -> Predictions:
+        grades, combinations, _ = fitted.predict(samples.coordinates)
+        return cls(samples, grades, fitted.domains.as_logged(combinations))
+
+    @classmethod
+    def of_training(cls, fitted: FittedGradeModel, samples: HoleSamples) -> Predictions:
+        return cls.by(fitted, samples.thinned(_TRAINING_SAMPLES_SCORED))
+
+    @classmethod
+    def joined(
+        cls, samples: HoleSamples, splits: list[Flags], parts: list[Predictions]
+    ) -> Predictions:
+        held_out = samples.subset(np.concatenate(list(map(np.flatnonzero, splits))))
+        return cls(held_out, *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
+
+    @property
+    def scores(self) -> Scores:
+        return Scores.of(self.samples.values, self.grades)
+
+    def confusions(self, domains: Domains) -> list[Confusion]:
+        """For each field, with the classes that `domains` tells apart."""
+        found = []
+        for number, (field, kept) in enumerate(zip(self.samples.fields, domains.kept, strict=True)):
+            pairs = np.array([self.samples.domains[:, number], self.domains[:, number]])
+            pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
+            true, predicted = np.where(
+                np.isin(pairs, kept), np.searchsorted(kept, pairs), len(kept)
+            )
+            names = [*map(field.class_name, kept), *[OTHER] * (not np.isin(pairs, kept).all())]
+            found.append(
+                Confusion(field.name, names, confusion_matrix(true, predicted, len(names)))
+            )
+        return found
+
+
+class Confusion(NamedTuple):
+    field: str
+    names: list[str]
+    counts: Integers
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return class_scores(self.counts)
+
+
+@dataclass(frozen=True)
+class HoleValidation:
+    """`training` is the first split's model at its own samples."""
+
+    splits: list[Flags]
+    by_split: list[Predictions]
+    held_out: Predictions
+    training: Predictions
+
+
+def fit_and_validate(
+    model: GradeModel, samples: HoleSamples, splits: list[Flags], progress: Progress = SILENT
+) -> tuple[FittedGradeModel, HoleValidation]:
+    """With one split, as in the paper, its settings are kept. With more, all holes tune anew."""
+    delivered: list[FittedGradeModel] = []
+
+    def fit(number: int | None) -> tuple[Tuned, Predictions, Predictions | None] | None:
+        if number is None:
+            delivered.append(model.fit(samples))
+            return None
+        train = samples.subset(~splits[number])
+        fitted = model.fit(train)
+        own = None if number else Predictions.of_training(fitted, train)
+        return fitted.tuned, Predictions.by(fitted, samples.subset(splits[number])), own
+
+    tasks = [*[None] * (len(splits) > 1), *range(len(splits))]
+    tuned, by_split, (training, *_) = zip(
+        *filter(None, parallel_map(fit, tasks, progress)), strict=True
+    )
+    held_out = Predictions.joined(samples, splits, list(by_split))
+    validation = HoleValidation(splits, list(by_split), held_out, training)
+    return delivered[0] if delivered else model.fit(samples, tuned[0]), validation
+
+
+def errors_for_bounds(
+    model: GradeModel, fitted: FittedGradeModel, samples: HoleSamples, validation: HoleValidation
+) -> list[tuple[Flags, Floats]]:
+    """Splits and their held-out grades. One split has too few holes, so folds replace it."""
+    if len(validation.splits) > 1:
+        return [
+            (split, part.grades)
+            for split, part in zip(validation.splits, validation.by_split, strict=True)
+        ]
+    quick = replace(model, recipe=replace(model.recipe, final_trees=_TREES_FOR_BOUNDS))
+
+    def predict(split: Flags) -> tuple[Flags, Floats]:
+        refitted = quick.fit(samples.subset(~split), fitted.tuned)
+        return split, refitted.predict(samples.coordinates[split]).grades
+
+    return parallel_map(predict, hole_folds(samples.holes, OUTER_FOLDS, model.seed))

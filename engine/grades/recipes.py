@@ -1,0 +1,54 @@
+"""The two protocols, as settings of one pipeline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ..learners.forest_search import SearchSpace
+from ..learners.learner import Settings
+from ..learners.swarm import Swarm
+
+
+@dataclass(frozen=True)
+class Recipe:
+    swarm: Swarm
+    space: SearchSpace  # with no features per split, every number of them is searched
+    forest: Settings = field(default_factory=dict)
+    classifier_features: Sequence[int] = ()
+    final_trees: int | None = None  # None keeps the tuned number
+    most_samples: int | None = None  # above this, or many per hole, neighbours are merged
+    oblique: bool = False  # location in many directions, fitted to the grades' continuity
+    weighting: SearchSpace | None = None  # of a forest that weights the domains by probability
+    blended: bool = False  # skewed grades are tamed, and kriging joins the forest
+
+    def search_space(self, features: int, classifying: bool) -> SearchSpace:
+        counts = self.classifier_features if classifying else self.space.max_features
+        return self.space._replace(max_features=counts or range(1, features + 1))
+
+    def final(self, tuned: Settings) -> Settings:
+        return tuned | {"n_estimators": self.final_trees or tuned["n_estimators"]}
+
+
+PUBLISHED = Recipe(
+    Swarm(particles=50, iterations=1000),
+    SearchSpace(range(10, 201), range(5, 31), range(2, 11), ()),
+    {"bootstrap": True},
+)
+# More trees are never worse, so their number isn't searched: a few tune, and many predict.
+RECOMMENDED = Recipe(
+    Swarm(particles=12, iterations=100, patience=8, flights=1),
+    SearchSpace([25], [5, 7, 10, 14, 19, 25, 35, 60], [4, 6, 9, 14, 20, 30, 50, 80, 140], [4, 10]),
+    {"bootstrap": False, "splitter": "random"},
+    classifier_features=[8],
+    final_trees=150,
+    most_samples=20_000,
+    oblique=True,
+    weighting=SearchSpace([25], [60], [4], [8]),
+    blended=True,
+)
+PLAIN_FOREST = replace(
+    RECOMMENDED,
+    space=RECOMMENDED.space._replace(max_features=()),
+    forest=PUBLISHED.forest,
+    oblique=False,
+    blended=False,
+)

@@ -1,0 +1,172 @@
+"""Drill-hole tables as people keep them."""
+
+import csv
+
+import numpy as np
+import pytest
+from qgis.core import Qgis, QgsProcessingException
+
+from orefield.tests.plugin.support import UTM, column, read_table, run, write_csv
+
+TABLES = {
+    "COLLARS": [
+        ["hole_id", "x", "y", "z"],
+        ["007", 500000, 7000000, 300],
+        ["DH 2", 500050, 7000000, 310],
+    ],
+    "SURVEYS": [["hole_id", "depth", "azimuth", "dip"], ["007", 0, 90, -30], ["DH 2", 0, 0, -90]],
+    "ASSAYS": [
+        ["hole_id", "from", "to", "sample_id", "Cu"],
+        *[["007", 0, 1.5, 11, 0.5], ["007", 1.5, 4, 12, "<0.1"], ["DH 2", 0, 2, 13, 1.25]],
+    ],
+    "GEOLOGY": [
+        ["hole_id", "from", "to", "rock", "comments"],
+        ["007", 0, 3, "Grès", "a"],
+        ["007", 3, 4, "Not logged", "b"],
+    ],
+}
+EXPECTED = [
+    ["007", 0, 2, 0.3875, "Grès"],
+    ["007", 2, 3, 0.05, "Grès"],
+    ["007", 3, 4, 0.05, None],
+    ["DH 2", 0, 2, 1.25, None],
+]
+WANTED = dict.fromkeys(("OUTPUT", "TRACES", "PROBLEMS"), "TEMPORARY_OUTPUT")
+
+
+def composite(folder, changes=None, dialect=None, **inputs):
+    tables = {name: rows for name, rows in (TABLES | (changes or {})).items() if rows}
+    paths = {
+        name: write_csv(folder / f"{name}.csv", rows, **dialect or {})
+        for name, rows in tables.items()
+    }
+    return run("composite", **paths | WANTED | inputs)
+
+
+def summary(result):
+    rows = read_table(result["OUTPUT"])
+    return [
+        [r["hole_id"], r["depth_from"], r["depth_to"], round(r["Cu"], 9), r.get("rock")]
+        for r in rows
+    ]
+
+
+def headed(**headers):
+    return {name: [header.split(","), *TABLES[name][1:]] for name, header in headers.items()}
+
+
+def test_tables_become_3d_composites_traces_and_an_empty_list_of_problems(tmp_path):
+    result = composite(tmp_path, CRS=UTM)
+    layer = result["OUTPUT"]
+    assert summary(result) == EXPECTED
+    assert layer.fields().names()[-2:] == ["Cu", "rock"]
+    assert (layer.wkbType(), layer.crs().authid()) == (Qgis.WkbType.PointZ, UTM)
+    first = next(layer.getFeatures()).geometry().vertexAt(0)
+    assert (first.x(), first.z()) == pytest.approx((500000 + np.sqrt(0.75), 299.5), abs=1e-6)
+    assert [
+        f.geometry().constGet().length3D() for f in result["TRACES"].getFeatures()
+    ] == pytest.approx([4, 2])
+    assert read_table(result["PROBLEMS"]) == []
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        headed(
+            COLLARS="BHID,XCOLLAR,YCOLLAR,ZCOLLAR",
+            SURVEYS="BHID,AT,AZ,DIP",
+            ASSAYS="BHID,FROM,TO,SampleNo,Cu",
+        ),
+        headed(
+            COLLARS="Drillhole ID,Easting,Northing,RL",
+            GEOLOGY=" Hole ,From (m),to_depth,rock,Description",
+        ),
+        {"SURVEYS": [TABLES["SURVEYS"][0], [7, 0, 90, 30], [" dh2 ", 0, "", 90], []]},
+        {
+            "SURVEYS": None,
+            "COLLARS": [
+                [*r, *a]
+                for r, a in zip(
+                    TABLES["COLLARS"], [["Azimuth", "Dip"], [90, -30], ["", ""]], strict=True
+                )
+            ],
+        },
+    ],
+)
+def test_other_names_ids_and_conventions_give_the_same_composites(tmp_path, changes):
+    result = composite(tmp_path, changes)
+    assert summary(result) == EXPECTED
+    assert column(read_table(result["OUTPUT"]), "mid_z") == pytest.approx(
+        [299.5, 298.75, 298.25, 309]
+    )
+
+
+def test_semicolons_and_decimal_commas(tmp_path):
+    commas = {
+        n: [[str(c).replace(".", ",") for c in row] for row in rows] for n, rows in TABLES.items()
+    }
+    assert (
+        summary(composite(tmp_path, commas, {"delimiter": ";", "encoding": "utf-8-sig"}))
+        == EXPECTED
+    )
+
+
+def test_depths_in_feet_are_converted_to_the_collars_metres(tmp_path):
+    feet = headed(ASSAYS="hole_id,From_ft,To_ft,sample_id,Cu")
+    assert summary(composite(tmp_path, feet, CRS=UTM))[0][1:3] == pytest.approx([0, 3 * 0.3048])
+
+
+def test_parameters_override_the_names(tmp_path):
+    odd = headed(ASSAYS="Pozo,a,b,sample_id,Cu", GEOLOGY="hole_id,c,d,rock,comments")
+    assert (
+        summary(composite(tmp_path, odd, HOLE_FIELD="pozo", FROM_FIELD="a, c", TO_FIELD="b;d"))
+        == EXPECTED
+    )
+    named = composite(tmp_path, GRADE_FIELDS=["sample_id", "Cu"], DOMAIN_FIELDS="Comments")
+    assert named["OUTPUT"].fields().names()[-3:] == ["sample_id", "Cu", "comments"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "inputs", "cause"),
+    [
+        (headed(ASSAYS="hole_id,from,depth_from,to,Cu"), {}, "may be any of from, depth_from"),
+        (headed(ASSAYS="hole_id,a,to,sample_id,Cu"), {}, r"no depth from .* \(FROM_FIELD\)"),
+        (headed(COLLARS="hole_id,x,y,note"), {}, r"no elevation .* \(Z_FIELD\)"),
+        ({"SURVEYS": [["Survey", "", "of", "2019"], *TABLES["SURVEYS"]]}, {}, "looks like a title"),
+        (
+            {"SURVEYS": [["hole_id", "md", "azi", "incl"], ["007", 0, 0, 2]]},
+            {},
+            "level or straight down",
+        ),
+        ({}, {"DOMAIN_FIELDS": "alteration"}, "No table has the field 'alteration'"),
+        ({}, {"DIP_FIELD": "plunge"}, "No table has the field 'plunge'"),
+    ],
+)
+def test_what_is_ambiguous_or_missing_is_refused_by_name(tmp_path, changes, inputs, cause):
+    with pytest.raises(QgsProcessingException, match=cause):
+        composite(tmp_path, changes, **inputs)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "grade"), [("copper_creek/{}.csv", "Cu_pct"), ("babbitt/{}_BABBITT.csv", "CU")]
+)
+def test_real_tables_go_through_as_they_are_and_keep_their_metal(real_data, pattern, grade):
+    tables = {
+        f"{name.upper()}S": real_data / pattern.format(name)
+        for name in ("collar", "survey", "assay")
+    }
+    geology = list(tables["ASSAYS"].parent.glob("lithology.csv"))
+    result = run("composite", **tables, GEOLOGY=geology, LENGTH=20, **WANTED)
+    found = read_table(result["PROBLEMS"])
+    overlapping = {row["hole_id"] for row in found if row["problem"] == "overlap"}
+    rows = [row for row in read_table(result["OUTPUT"]) if row["hole_id"] not in overlapping]
+    with tables["ASSAYS"].open(encoding="utf-8-sig") as file:
+        assayed = [line for line in list(csv.reader(file))[1:] if line[3]]
+    starts, ends, grades = np.array([a[1:4] for a in assayed if a[0] not in overlapping], float).T
+    metal = (ends - starts) @ np.where(grades < 0, -grades / 2, grades)
+    assert len(overlapping) < 20
+    assert np.nansum(column(rows, "length") * column(rows, grade)) == pytest.approx(metal, rel=1e-9)
+    lines = [f.geometry().constGet() for f in result["TRACES"].getFeatures()]
+    assert np.mean([line.zAt(line.numPoints() - 1) < line.zAt(0) for line in lines]) > 0.8
+    kinds = {row["problem"] for row in found}
+    assert ({"overlap", "duplicate interval"} <= kinds) == bool(geology)
