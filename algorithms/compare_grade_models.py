@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..engine import limits
 from ..provider import parameters
 from ..provider.algorithm import OreFieldAlgorithm
 from ..provider.hole_samples import read_hole_samples
 from ..provider.job import Job
 from ..provider.outputs import Outputs
-from ..provider.parameters import advanced, table
+from ..provider.parameters import table
 from ..provider.request import Request
 from ..provider.vectors import VectorOutput
 
@@ -33,10 +32,7 @@ class Algorithm(OreFieldAlgorithm):
         return [
             *parameters.composites(),
             *parameters.grade_fitting(),
-            advanced(
-                parameters.whole_number("REPEATS", "Repeats", 1, 1, limits.MAX_REPEATS),
-                "Each holds the holes out anew, which steadies the scores.",
-            ),
+            parameters.repeats("Each holds the holes out anew, which steadies the scores."),
             table("SCORES", "Scores", "A row per model, best first.", required=True),
             table("PREDICTIONS", "Held-out predictions", "The composites, with a field per model."),
             table("TESTS", "Paired tests", "The report's tests, as a table."),

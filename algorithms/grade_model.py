@@ -92,9 +92,8 @@ class Algorithm(OreFieldAlgorithm):
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         samples, frame, _ = read_hole_samples(request)
         area, name = read_block_area(request, samples, frame), samples.name
-        for unwanted in set(() if samples.fields else _OF_DOMAINS) & set(outputs.destinations):
-            request.feedback.pushInfo(f"{unwanted} is not made, as there is no domain field.")
-            outputs.drop(unwanted)
+        if not samples.fields:
+            outputs.drop(*_OF_DOMAINS, because="there is no domain field")
         maps = {
             "OUTPUT": Map("grade", f"{name}, block model", "grade"),
             "LOWER": Map("lower", f"{name}, lower bound", "grade", comparable=True),

@@ -62,9 +62,8 @@ class Algorithm(OreFieldAlgorithm):
             maps["FAULT_DENSITY"] = Map("density", "Fault density", "error")
         if "deposits" in structures.segments:
             maps["DEPOSIT_DISTANCE"] = Map("deposits", "Distance to deposits", "grade")
-        for name in sorted(outputs.destinations.keys() - maps.keys()):
-            request.warn(f"{name} is not made, as its input wasn't given.")
-            outputs.drop(name)
+        unmade = sorted(outputs.destinations.keys() - maps.keys())
+        outputs.drop(*unmade, because="its input wasn't given")
         if not outputs.destinations:
             raise InputError(f"No output is asked for. Choose from {', '.join(maps)}.")
         grid = structures.plan.grid

@@ -115,7 +115,7 @@ class Grid:
         return np.stack([x, y], axis=-1)
 
     def cells_of(self, points: Floats) -> Integers:
-        """Each point's row and column, which may lie beyond the grid. Its far edges belong to it."""
+        """Each point's row and column, which may lie beyond the grid. Its edges belong to it."""
         steps = (
             (points - [self.left, self.top])[:, ::-1] / [-self.cell_size, self.cell_size]
         ).round(7)

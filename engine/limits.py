@@ -37,3 +37,7 @@ MIN_HOLES = 6
 def refuse_above(limit: int, count: int, what: str, remedy: str) -> None:
     if count > limit:
         raise InputError(f"There are {count:,} {what}, and the limit is {limit:,}. {remedy}")
+
+
+def require_simulable(cells: int) -> None:
+    refuse_above(MAX_SIMULATED_CELLS, cells, "cells to simulate", "Use larger cells.")

@@ -7,13 +7,13 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from osgeo import gdal
 from qgis.core import QgsRasterLayer
 
 from ..engine.arrays import Floats
 from ..engine.errors import InputError
 from ..engine.grades.block_grid import BlockGrid
 from .geotiff import Layout
+from .raster_band import open_raster
 from .request import Request
 
 FORMAT = 1
@@ -42,10 +42,8 @@ class BlockModel:
     """It is read with GDAL, as QGIS would warp a rotated one."""
 
     def __init__(self, request: Request, layer: QgsRasterLayer) -> None:
-        if layer is None or layer.providerType() != "gdal":
-            raise InputError("The block model can't be opened. It must be a GeoTIFF file.")
         self._request, self.name, self.crs = request, layer.name(), layer.crs()
-        self._dataset = gdal.Open(layer.source())
+        self._dataset = open_raster(layer)
         metadata = self._dataset.GetMetadata()
         try:
             if int(metadata.get("OREFIELD_BLOCK_MODEL_FORMAT", FORMAT)) > FORMAT:

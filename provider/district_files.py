@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import numpy as np
-from osgeo import gdal, gdal_array, ogr
 from qgis.core import Qgis, QgsGeometry, QgsLineString
 
 from ..engine.district import District
 from .geotiff import Layout
-from .polygons import memory_layer
+from .polygons import outlines
 from .records import as_points
 from .sample_files import SampleFolder
 from .styles import Categories
@@ -32,9 +31,9 @@ def write_district(folder: SampleFolder, district: District) -> None:
     folder.raster("true_cu", district.truth, layout)
     folder.raster("gravity", district.gravity, layout)
     folder.raster("magnetics", district.magnetics, layout)
-    outlines, rocks = zip(*_rock_polygons(district, layout))
+    shapes, rocks = outlines(district.lithology + 1, layout.transform), district.rock_names
     style = Categories("rock", district.rock_names)
-    folder.vector("lithology.gpkg", {"rock": np.array(rocks)}, outlines, kinds.Polygon, style)
+    folder.vector("lithology.gpkg", {"rock": np.array(rocks)}, shapes, kinds.MultiPolygon, style)
     lines = [QgsGeometry(QgsLineString(*fault.T.tolist())) for fault in district.faults]
     folder.vector(
         "faults.gpkg", {"name": numbered("Fault {}", len(lines))}, lines, kinds.LineString
@@ -47,14 +46,3 @@ def write_district(folder: SampleFolder, district: District) -> None:
         "Cu_ppm": district.sample_values,
     }
     folder.vector("samples.gpkg", samples, as_points(district.sample_coordinates), kinds.Point)
-
-
-def _rock_polygons(district: District, layout: Layout) -> list[tuple[QgsGeometry, str]]:
-    cells = gdal_array.OpenArray(district.lithology.astype("uint8"))
-    cells.SetGeoTransform(layout.transform)
-    with memory_layer(ogr.OFTInteger) as layer:
-        gdal.Polygonize(cells.GetRasterBand(1), None, layer, 0)
-        return [
-            (QgsGeometry.fromWkt(f.GetGeometryRef().ExportToWkt()), district.rock_names[f["code"]])
-            for f in layer
-        ]

@@ -38,6 +38,10 @@ class Outputs:
             is_wanted = request.is_given(name) or not is_optional
             if is_wanted and (destination := request.read(_READERS[definition.type()], name)):
                 self.destinations[name] = destination
+                is_tiff = Path(destination).suffix.lower() in ("", ".tif", ".tiff")
+                if definition.type() == "rasterDestination" and not is_tiff:
+                    file = Path(destination).name
+                    raise InputError(f"Maps are written as GeoTIFF. Give '{file}' the ending .tif.")
         self._refuse_clashes()
 
     def __enter__(self) -> Outputs:
@@ -48,9 +52,11 @@ class Outputs:
         if failure:
             self.do_not_load(*self.destinations.values())
 
-    def drop(self, name: str) -> None:
-        """Give up an output that was asked for."""
-        self.do_not_load(self.destinations.pop(name))
+    def drop(self, *names: str, because: str) -> None:
+        """Give up any of these outputs that were asked for."""
+        for name in filter(self.destinations.__contains__, names):
+            self._request.feedback.pushWarning(f"{name} is not made, as {because}.")
+            self.do_not_load(self.destinations.pop(name))
 
     def do_not_load(self, *destinations: str) -> None:
         """Reading a destination books it for loading, and QGIS complains if it isn't there."""

@@ -167,22 +167,23 @@ def grid() -> list[Definition]:
     return [extent, explained(size, tip), mask]
 
 
-def covariates() -> list[Definition]:
+def covariates(classes_advanced: bool = False) -> list[Definition]:
     def rasters(name: str, title: str) -> Definition:
         kind = Qgis.ProcessingSourceType.Raster
         return QgsProcessingParameterMultipleLayers(name, title, kind, optional=True)
 
+    of_classes = advanced if classes_advanced else explained
     return [
         explained(
             rasters("COVARIATES", "Covariate rasters"),
             "Measurements such as magnetics, gravity or elevation. Every band is used.",
         ),
-        explained(
+        of_classes(
             rasters("CATEGORICAL_COVARIATES", "Class rasters"),
             "Rasters whose values are codes, such as soil type or land use.",
         ),
-        explained(polygons("LITHOLOGY", "Lithology"), "A geological map, as polygons."),
-        explained(
+        of_classes(polygons("LITHOLOGY", "Lithology"), "A geological map, as polygons."),
+        of_classes(
             field("LITHOLOGY_FIELD", "Lithology field", of="LITHOLOGY"),
             "The field that names the rock. Found by name if empty.",
         ),
@@ -225,6 +226,10 @@ def patch_cell_size() -> Definition:
 
 def folds() -> Definition:
     return whole_number("FOLDS", "Number of folds", 10, 2, limits.MAX_FOLDS)
+
+
+def repeats(tip: str) -> Definition:
+    return advanced(whole_number("REPEATS", "Repeats", 1, 1, limits.MAX_REPEATS), tip)
 
 
 def seed() -> Definition:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
-from osgeo import gdal, ogr
+from osgeo import gdal, gdal_array, ogr
 from qgis.core import (
     Qgis,
     QgsGeometry,
@@ -14,7 +14,7 @@ from qgis.core import (
     QgsRectangle,
 )
 
-from ..engine.arrays import Floats
+from ..engine.arrays import Floats, Integers
 from ..engine.errors import InputError
 from ..engine.grid import Extent, Grid, Window
 from ..engine.grid_file import GridFile
@@ -40,6 +40,20 @@ def memory_layer(code_type: int) -> Iterator[ogr.Layer]:
     layer = store.CreateLayer("polygons")
     layer.CreateField(ogr.FieldDefn("code", code_type))
     yield layer
+
+
+def outlines(numbers: Integers, transform: tuple[float, ...]) -> list[QgsGeometry]:
+    """A multipolygon round the cells of each number, from 1 up."""
+    cells = gdal_array.OpenArray(numbers.astype("int32"))
+    cells.SetGeoTransform(transform)
+    parts: list[list[QgsGeometry]] = [[] for _ in range(numbers.max())]
+    with memory_layer(ogr.OFTInteger) as layer:
+        gdal.Polygonize(cells.GetRasterBand(1), cells.GetRasterBand(1), layer, 0)
+        for feature in layer:
+            parts[feature["code"] - 1].append(
+                QgsGeometry.fromWkt(feature.GetGeometryRef().ExportToWkt())
+            )
+    return list(map(QgsGeometry.collectGeometry, parts))
 
 
 class Polygons:

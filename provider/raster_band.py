@@ -22,10 +22,14 @@ _BLOCK_SIDE = 512
 _STAND_IN_CRS = 'LOCAL_CS["none"]'
 
 
-def bands_of(request: Request, layer: QgsRasterLayer, frame: Frame, is_class: bool) -> list[Band]:
+def open_raster(layer: QgsRasterLayer) -> gdal.Dataset:
     if not isinstance(layer, QgsRasterLayer) or layer.providerType() != "gdal":
         raise InputError(f"'{layer.name()}' is no raster file. Export it as a GeoTIFF first.")
-    dataset = gdal.Open(layer.source())
+    return gdal.Open(layer.source())
+
+
+def bands_of(request: Request, layer: QgsRasterLayer, frame: Frame, is_class: bool) -> list[Band]:
+    dataset = open_raster(layer)
     if not layer.crs().isValid():
         request.note(f"'{layer.name()}' has no CRS, and is taken to be in the samples'.")
     elif not frame.source.isValid() and layer.crs().isGeographic():
@@ -97,6 +101,10 @@ class Band:
             values[members] = self._interpolate(pixels[members], size)
         return self._physical(values)
 
+    def values(self) -> Floats:
+        """The whole band, as it is stored."""
+        return self._physical(self._cells())
+
     def warp(self, grid: Grid, target: GridFile) -> None:
         has_both = self._crs.isValid() and self._frame.working.isValid()
         source_crs, target_crs = (
@@ -148,12 +156,18 @@ class Band:
         own = np.where(np.isfinite(own), own, np.nan)
         return (own - self._to_map[:, 0]) @ np.linalg.inv(self._to_map[:, 1:]).T
 
+    def _cells(self, *window: int) -> Floats:
+        band = self._view.GetRasterBand(1)
+        return np.where(band.GetMaskBand().ReadAsArray(*window), band.ReadAsArray(*window), np.nan)
+
     def _interpolate(self, pixels: Floats, size: np.ndarray) -> Floats:
         low = np.maximum(pixels.min(axis=0).astype(int) - 1, 0)
         high = np.minimum(pixels.max(axis=0).astype(int) + 2, size)
-        band, window = self._view.GetRasterBand(1), [*low.tolist(), *(high - low).tolist()]
-        cells = np.where(band.GetMaskBand().ReadAsArray(*window), band.ReadAsArray(*window), np.nan)
-        cells = np.pad(cells.astype(float), 1, constant_values=np.nan)
+        cells = np.pad(
+            self._cells(*low.tolist(), *(high - low).tolist()).astype(float),
+            1,
+            constant_values=np.nan,
+        )
         x, y = (pixels - low + 1).T
         nearest = cells[y.astype(int), x.astype(int)]
         if self.is_class:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from osgeo import gdal
 from qgis.core import QgsRasterLayer
 
-from ..engine.errors import InputError
 from ..engine.grid import Grid
 from ..engine.grid_file import GridFile, GridValues
 from .crs import Crs, length_unit
@@ -61,10 +60,6 @@ class RasterOutput:
         size = math.prod(self._layout.shape) * _BYTES_PER_CELL
         needs = [(self._job.folder, scratch_grids * size)]
         for name, path in wanted.items():
-            if path.suffix.lower() not in ("", ".tif", ".tiff"):
-                raise InputError(
-                    f"Maps are written as GeoTIFF. Give '{path.name}' the ending .tif."
-                )
             folders = self._job.folder, self._outputs.staged(path).parent
             needs += [(folder, size * (len(maps[name].bands) or 1)) for folder in folders]
         require_space(needs)

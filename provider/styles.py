@@ -12,11 +12,13 @@ from qgis.core import (
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsDoubleRange,
+    QgsFillSymbol,
     QgsGradientColorRamp,
     QgsGradientStop,
     QgsGraduatedSymbolRenderer,
     QgsMapLayer,
     QgsPalettedRasterRenderer,
+    QgsPalLayerSettings,
     QgsProcessingContext,
     QgsProcessingFeedback,
     QgsProcessingLayerPostProcessorInterface,
@@ -24,7 +26,10 @@ from qgis.core import (
     QgsRendererCategory,
     QgsRendererRange,
     QgsSingleBandPseudoColorRenderer,
+    QgsSingleSymbolRenderer,
     QgsSymbol,
+    QgsTextFormat,
+    QgsVectorLayerSimpleLabeling,
 )
 from qgis.PyQt.QtGui import QColor
 
@@ -157,6 +162,25 @@ class Graded:
         renderer = QgsGraduatedSymbolRenderer(self.field, ranges)
         renderer.setUsingSymbolLevels(True)
         layer.setRenderer(renderer)
+
+
+@dataclass(frozen=True)
+class Outlined:
+    """Polygons that leave the map showing, labelled with a field."""
+
+    field: str
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        if not layer.isSpatial():
+            return
+        outline = {"style": "no", "outline_color": "#111111", "outline_width": "0.4"}
+        layer.setRenderer(QgsSingleSymbolRenderer(QgsFillSymbol.createSimple(outline)))
+        labels, text = QgsPalLayerSettings(), QgsTextFormat()
+        text.buffer().setEnabled(True)
+        labels.fieldName = self.field
+        labels.setFormat(text)
+        layer.setLabeling(QgsVectorLayerSimpleLabeling(labels))
+        layer.setLabelsEnabled(True)
 
 
 def _class_colour(index: int) -> QColor:

@@ -33,11 +33,10 @@ class VectorOutput:
         self._request, self._outputs = request, outputs
 
     def table(self, name: str, rows: Sequence[dict[str, Any]]) -> None:
-        if name in self._outputs.destinations and not rows:
-            self._request.warn(f"{name} is not made, as it would be empty.")
-            self._outputs.drop(name)
         if rows:
             self.layer(name, as_columns(rows))
+        else:
+            self._outputs.drop(name, because="it would be empty")
 
     def points(self, name: str, coordinates: Floats, crs: Crs, columns: Columns) -> str:
         kind = Qgis.WkbType.PointZ if coordinates.shape[1] == 3 else Qgis.WkbType.Point

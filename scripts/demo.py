@@ -71,6 +71,26 @@ def model_the_porphyry(folder: Path, data: dict[str, Path]) -> dict[str, Any]:
     }
 
 
+def simulate_the_district(folder: Path, data: dict[str, Path]) -> dict[str, Any]:
+    print("Simulating copper by KD-ADS...")
+    files = {
+        "OUTPUT": "realisations.tif",
+        "MEAN": "simulated_mean.tif",
+        "EXCEEDANCE": "simulated_exceedance.tif",
+        "ANOMALIES": "anomalies.gpkg",
+        "REPORT": "simulation.html",
+    }
+    results = process(
+        "kdads",
+        INPUT=data["samples"],
+        FIELD="Cu_ppm",
+        COVARIATES=[data["magnetics"], data["gravity"]],
+        REALISATIONS=20,
+        **{name: folder / file for name, file in files.items()},
+    )
+    return {Path(file).stem: results[name] for name, file in files.items()}
+
+
 def main(folder: Path) -> None:
     print("Making up a synthetic copper district...")
     process("sampledata", OUTPUT=folder / "data")
@@ -79,9 +99,10 @@ def main(folder: Path) -> None:
     )
     data = {path.stem.removeprefix("synthetic_"): path for path in files}
     results = map_the_district(folder, data) | model_the_porphyry(folder, data)
+    results |= simulate_the_district(folder, data)
     print("\nResults:")
     for name, path in results.items():
-        print(f"{name:18}{path}")
+        print(f"{name:22}{path}")
 
 
 if __name__ == "__main__":

@@ -28,7 +28,7 @@ def write_page(request: ReportRequest, template: str, **content: object) -> None
     environment.filters.update(
         number=number,
         plain="{:g}".format,
-        percent=lambda share: f"{share:.0%}",
+        percent=lambda share: f"{share:.0%}" if math.isfinite(share) else "–",
         count=lambda whole: f"{whole:,.0f}",
     )
     page = environment.get_template(template).render(request=request, **content)

@@ -30,3 +30,17 @@ class Scores(NamedTuple):
             float(errors.mean()),
             float(1 - mse / variance) if variance else math.nan,
         )
+
+
+def correlation(observed: Floats, predicted: Floats) -> float:
+    varies = np.ptp(observed) and np.ptp(predicted)
+    return float(np.corrcoef(observed, predicted)[0, 1]) if varies else math.nan
+
+
+def fair_crps(observed: Floats, draws: Floats) -> float:
+    """The continuous ranked probability score of `draws`, unbiased by how few they are."""
+    count = len(draws)
+    spread = (
+        (2 * np.arange(count) - count + 1) @ np.sort(draws, axis=0) / max(count * (count - 1), 1)
+    )
+    return float(np.abs(draws - observed).mean() - spread.mean())

@@ -22,6 +22,8 @@ from orefield.provider import about
 from orefield.tests.plugin.support import command_line, krige, open_raster, run, run_command_line
 
 REQUIRED = {
+    "kdads": {"OUTPUT"},
+    "validatesimulation": {"INPUT", "FIELD", "SCORES"},
     "comparegrademodels": {"INPUT", "FIELD", "SCORES"},
     "composite": {"COLLARS", "ASSAYS", "OUTPUT"},
     "exportblocks": {"INPUT", "OUTPUT"},

@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+from typing import Any
+
+from ..engine import limits
+from ..provider import parameters, simulation
+from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.area import AreaPlan
+from ..provider.covariates import Covariates
+from ..provider.job import Job
+from ..provider.outputs import Outputs
+from ..provider.request import Request
+from ..provider.samples import read_samples
+from ..provider.vectors import VectorOutput
+
+
+class Algorithm(OreFieldAlgorithm):
+    NAME, TITLE, GROUP = "validatesimulation", "Validate simulation", "Simulate"
+    JOB = "validate_simulation"
+    SUMMARY = "Tests the simulation at held-out samples, beside kriging and plain direct sampling."
+    HELP = """Holds out a fifth of the samples, and simulates from the rest: by plain direct
+    sampling, with each of KD-ADS's two modules, and with both. It takes four times as long as
+    <i>Simulate (KD-ADS)</i>.
+
+    The realisations' mean should correlate with the held-out samples about as well as kriging does,
+    and their bounds should hold about 90% of them.
+
+    <b>If the bounds hold far fewer,</b> the training image is too smooth for the samples. Leave it
+    out, to have one built. <b>If the scores jump with the seed,</b> add repeats."""
+
+    def declare(self) -> list[Any]:
+        return [
+            *parameters.samples(),
+            simulation.training_image(),
+            *parameters.covariates(classes_advanced=True),
+            *parameters.grid(),
+            simulation.realisations(),
+            parameters.repeats("Each holds out another fifth, which steadies the scores."),
+            *simulation.sampling(),
+            parameters.table("SCORES", "Scores", "A row per variant, and one for kriging.", True),
+            parameters.report(),
+        ]
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        (samples, frame), image = read_samples(request), simulation.read_image(request)
+        covariates = Covariates(request, samples.coordinates, frame)
+        plan = AreaPlan(request, samples.coordinates, frame, covariates.template())
+        limits.require_simulable(plan.grid.rows * plan.grid.columns)
+        rows = job.run(
+            samples=samples,
+            image=image and image.values,
+            area=plan.area(job),
+            layers=covariates.on_grid(plan.grid, job),
+            settings=simulation.read_settings(request, bool(image), are_classes=False),
+            count=request.read("Int", "REALISATIONS"),
+            repeats=request.read("Int", "REPEATS"),
+            seed=request.read("Int", "SEED"),
+            report=outputs.report(),
+        )
+        VectorOutput(request, outputs).table("SCORES", rows)
+        return {}

@@ -1,0 +1,77 @@
+"""orefield:kdads"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Floats
+from ..covariate import CovariateLayer
+from ..grid_file import GridValues
+from ..map_area import MapArea
+from ..progress import Progress
+from ..samples import ReportRequest, Samples
+from ..simulation.anomalies import find_anomalies
+from ..simulation.ensemble import simulate, summarise
+from ..simulation.evidence import MEASURED_REALISATIONS, gather_evidence
+from ..simulation.settings import Settings
+from ..simulation.simulation import WHOLE, Simulation
+
+
+def run(
+    name: str,
+    samples: Samples | None,
+    image: Floats | None,
+    layers: Sequence[CovariateLayer],
+    area: MapArea,
+    outputs: Mapping[str, GridValues],
+    settings: Settings,
+    are_classes: bool,
+    count: int,
+    threshold: float | None,
+    least_probability: float,
+    wanted: Sequence[str],
+    seed: int,
+    report: ReportRequest | None,
+    progress: Progress,
+) -> dict[str, Any]:
+    """Fill "realisations", and any summaries and path weights that are among the outputs.
+
+    Return the "threshold" and, if they are `wanted`, the "image" and the "anomalies".
+    """
+    progress.stage("Building the training image", 0, 0.1)
+    prepared = Simulation(settings, are_classes, seed).prepare(area, samples, image, layers)
+    for sentence in prepared.notes():
+        progress.note(sentence)
+    if threshold is None:
+        threshold = prepared.default_threshold
+        progress.note(f"Exceedance is of {threshold:.6g}.")
+    stage = progress.stage("Simulating", 0.1, 0.9)
+    copying = simulate(
+        prepared, count, outputs["realisations"], MEASURED_REALISATIONS * bool(report), stage
+    )
+    for key in set(outputs) & {"spatial", "value", "structure"}:
+        outputs[key][WHOLE] = prepared.path_weights[key]
+    progress.stage("Summing up the realisations", 0.9, 1)
+    needed = ("mean", "exceedance") if report or "anomalies" in wanted else ()
+    outputs = {key: np.empty(area.grid.shape, dtype=np.float32) for key in needed} | dict(outputs)
+    summarise(prepared, outputs["realisations"], count, threshold, outputs)
+    result: dict[str, Any] = {"threshold": threshold}
+    if "image" in wanted:
+        result["image"] = prepared.image.values.astype(np.float32)
+    if needed:
+        maps = {key: outputs[key][WHOLE] for key in needed}
+        result["anomalies"] = find_anomalies(
+            maps["exceedance"], maps["mean"], least_probability, area.grid.cell_size
+        )
+        progress.note(f"{len(result['anomalies'][1]['rank']):,} anomalies were found.")
+    if report:
+        from ..report.simulation import write_report  # matplotlib is slow to load
+
+        firsts = outputs["realisations"][(slice(MEASURED_REALISATIONS), *WHOLE)]
+        evidence = gather_evidence(
+            prepared, count, firsts, maps, threshold, copying, result["anomalies"][1]
+        )
+        write_report(replace(report, notes=(*report.notes, *prepared.notes())), name, evidence)
+    return result

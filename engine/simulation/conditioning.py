@@ -1,0 +1,44 @@
+"""Puts the samples into the grid's cells."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Integers
+from ..grid import Grid
+
+
+@dataclass(frozen=True)
+class Conditioning:
+    """One value for each cell that holds samples, at its centre, on the grid or beyond its edge."""
+
+    rows: Integers
+    columns: Integers
+    places: Floats
+    values: Floats
+    on_grid: Flags
+    of_sample: Integers
+
+    @classmethod
+    def of(cls, grid: Grid, coordinates: Floats, values: Floats, are_classes: bool) -> Conditioning:
+        """Samples in one cell give it their mean, or their commonest and then lowest class."""
+        cells, of_sample = np.unique(grid.cells_of(coordinates), axis=0, return_inverse=True)
+        of_sample, (rows, columns) = of_sample.ravel(), cells.T
+        if are_classes:
+            classes, codes = np.unique(values, return_inverse=True)
+            votes = np.zeros((len(cells), len(classes)))
+            np.add.at(votes, (of_sample, codes), 1)
+            merged = classes[votes.argmax(axis=1)]
+        else:
+            merged = np.bincount(of_sample, values) / np.bincount(of_sample)
+        places = [grid.left, grid.top] + (cells[:, ::-1] + 0.5) * [grid.cell_size, -grid.cell_size]
+        on_grid = np.asarray(((cells >= 0) & (cells < grid.shape)).all(axis=1))
+        return cls(rows, columns, places, merged, on_grid, of_sample)
+
+    def gridded(self, shape: tuple[int, ...], values: Floats) -> Floats:
+        """`values` has one for each cell here. All other cells are NaN."""
+        field = np.full(shape, np.nan, dtype=np.float32)
+        field[self.rows[self.on_grid], self.columns[self.on_grid]] = values[self.on_grid]
+        return field

@@ -1,0 +1,77 @@
+"""Runs the realisations, and sums them up cell by cell."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..grid import Window
+from ..grid_file import GridValues
+from ..parallel import parallel_map
+from ..progress import SILENT, Progress
+from ..tiling import fill_maps
+from ..validation.intervals import COVERAGE
+from .grid_statistics import Copying
+from .simulation import WHOLE, PreparedSimulation
+
+SUMMARIES = ("mean", "lower", "upper", "exceedance")
+_VALUES_PER_TILE = 2**21
+
+
+def simulate(
+    prepared: PreparedSimulation,
+    count: int,
+    output: GridValues,
+    measured: int = 0,
+    progress: Progress = SILENT,
+) -> list[Copying]:
+    """Fill `output`, by realisation, row and column. Say how much the first `measured` copied."""
+    sampler = prepared.sampler()
+
+    def realise(number: int) -> Copying | None:
+        values, sources = sampler.realise(prepared.generator(number))
+        output[(slice(number, number + 1), *WHOLE)] = values
+        return Copying.of(sources, prepared.image.values.shape[2]) if number < measured else None
+
+    return list(filter(None, parallel_map(realise, range(count), progress)))
+
+
+def bounds(realisations: Floats, are_classes: bool = False) -> Floats:
+    """The truth is one more draw, so it falls below the kth of n with a chance of k / (n + 1)."""
+    ordered, count = np.sort(realisations, axis=0), len(realisations)
+    place = max((1 - COVERAGE) / 2 * (count + 1) - 1, 0)
+    below, share = int(place), 0 if are_classes else place % 1
+    ends, inner = (
+        ordered[[below, -1 - below]],
+        ordered[[min(below + 1, count - 1), max(-2 - below, -count)]],
+    )
+    return ends + share * (inner - ends)
+
+
+def summarise(
+    prepared: PreparedSimulation,
+    realisations: GridValues,
+    count: int,
+    threshold: float,
+    outputs: Mapping[str, GridValues],
+) -> None:
+    """Fill those of the `SUMMARIES` that are among the outputs.
+
+    More than two classes have no mean, so the commonest stands in for it.
+    """
+    classes = prepared.classes
+
+    def of_tile(window: Window, inside: Flags) -> dict[str, Floats]:
+        values = realisations[(slice(None), *window)][:, inside]
+        maps = {
+            "mean": values.mean(axis=0, dtype=float),
+            "exceedance": (values > np.float32(threshold)).mean(axis=0),
+        }
+        if len(classes) > 2:
+            maps["mean"] = classes[np.argmax([(values == c).sum(axis=0) for c in classes], axis=0)]
+        if "lower" in outputs or "upper" in outputs:
+            maps["lower"], maps["upper"] = bounds(values, prepared.model.are_classes)
+        return maps
+
+    if wanted := {name: outputs[name] for name in SUMMARIES if name in outputs}:
+        fill_maps(prepared.area, of_tile, wanted, tile_side=int((_VALUES_PER_TILE / count) ** 0.5))

@@ -1,0 +1,102 @@
+"""What the samples and covariates say of each cell, in normal scores. It steers the matches."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats
+from ..covariate import CovariateLayer
+from ..geostats.kriging import Kriging
+from ..geostats.transforms import NormalScores
+from ..geostats.variogram_fit import fit_variogram
+from ..grid import Window
+from ..map_area import MapArea
+from ..parallel import parallel_map
+from ..tiling import whole_maps
+from .conditioning import Conditioning
+from .gaussian_field import GaussianField
+
+
+class Guide:
+    """With covariates, a forest of them is the trend, for as much as it predicts out of bag."""
+
+    def __init__(
+        self,
+        data: Conditioning,
+        scale: NormalScores,
+        weights: Floats,
+        area: MapArea,
+        layers: Sequence[CovariateLayer],
+        seed: int,
+    ) -> None:
+        self.scale, self._data, self._area = scale, data, area
+        residuals, trend = scale.forward(data.values), np.zeros(area.grid.shape, dtype=np.float32)
+        self.trend_r2: float | None = None
+        if layers:
+            at_samples, trend = _trend(data, residuals, area, layers, seed)
+            self.trend_r2 = float(1 - np.var(residuals - at_samples) / np.var(residuals))
+            residuals = residuals - at_samples
+        variogram = fit_variogram(data.places, residuals).variogram
+        # Samples crowd into rich, erratic ground, which raises the sill. Declustered errors correct
+        # that, but rest on a few lone samples, so the sill goes half the way.
+        left_out = Kriging(variogram).fit_distinct(data.places, residuals).leave_one_out()
+        errors = (left_out.estimate - residuals) ** 2
+        self.variogram = variogram.scaled(
+            float(weights @ errors / (weights @ left_out.variance)) ** 0.5
+        )
+        kriged = self._kriged(residuals, with_variance=True)
+        self.mean: Floats = trend + kriged["estimate"]
+        self.deviation: Floats = np.sqrt(kriged["variance"])
+        at_data = data.gridded(area.grid.shape, scale.forward(data.values))
+        self.mean = np.where(np.isnan(at_data + self.mean), self.mean, at_data)
+
+    def errors(self, count: int, rng: np.random.Generator) -> Floats:
+        """Fields that could be the kriging's error: what it misses of a made-up truth."""
+        field, (rows, columns), data = (
+            GaussianField(self.variogram, self._area.grid),
+            self.mean.shape,
+            self._data,
+        )
+
+        def error(own: np.random.Generator) -> Floats:
+            truth = field.draw(own)
+            sampled = truth[data.rows % truth.shape[0], data.columns % truth.shape[1]]
+            return truth[:rows, :columns] - self._kriged(sampled, with_variance=False)["estimate"]
+
+        return np.array(parallel_map(error, rng.spawn(count)))
+
+    def _kriged(self, values: Floats, with_variance: bool) -> dict[str, Floats]:
+        fitted, grid = (
+            Kriging(self.variogram).fit_distinct(self._data.places, values.astype(float)),
+            self._area.grid,
+        )
+        return whole_maps(
+            self._area,
+            lambda window, inside: fitted.predict(
+                grid.centres(window)[inside], with_variance=with_variance
+            )._asdict(),
+            ["estimate", "variance"][: 1 + with_variance],
+        )
+
+
+def _trend(
+    data: Conditioning, scores: Floats, area: MapArea, layers: Sequence[CovariateLayer], seed: int
+) -> tuple[Floats, Floats]:
+    """At the samples, by trees that never saw them, and on the grid."""
+    from ..learners.forest import UNTUNED, OutOfBagForest  # scikit-learn is slow to load
+
+    firsts = np.unique(data.of_sample, return_index=True)[1]
+    features = np.column_stack([layer.at_samples[firsts] for layer in layers]).astype(np.float32)
+    forest = OutOfBagForest(features, scores, UNTUNED | {"min_samples_leaf": [5, 20]}, seed)
+    centred = forest.cross_fitted - forest.cross_fitted.mean()
+    slope = float(np.clip(centred @ scores / (centred @ centred or 1), 0, 1))
+
+    def predict(window: Window, inside: np.ndarray) -> dict[str, Floats]:
+        return {
+            "trend": slope
+            * forest.trees.mean(
+                np.column_stack([layer.on_grid[window][inside] for layer in layers])
+            )
+        }
+
+    return slope * forest.cross_fitted, whole_maps(area, predict, ["trend"])["trend"]

@@ -1,0 +1,211 @@
+"""KD-ADS from end to end: the image, the guide, the path's weights, and the realisations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from .. import limits
+from ..arrays import Floats
+from ..covariate import CovariateLayer
+from ..errors import InputError
+from ..geostats.declustering import declustering_weights
+from ..geostats.interpolation import Interpolation
+from ..geostats.sites import require_variation
+from ..geostats.transforms import NormalScores
+from ..inputs.names import listed
+from ..map_area import MapArea
+from ..samples import Samples
+from ..tiling import whole_maps
+from .conditioning import Conditioning
+from .guide import Guide
+from .sampler import Sampler, Task, image_semivariances
+from .settings import RECOMMENDED, Settings
+from .training_image import TrainingImage
+from .weights import spatial_weight, structure_weight, value_weight
+
+WHOLE = (slice(None), slice(None))
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """It needs samples, an `image` with NaN for no data, or both. Classes need the image."""
+
+    settings: Settings = RECOMMENDED
+    are_classes: bool = False
+    seed: int = 0
+
+    def prepare(
+        self,
+        area: MapArea,
+        samples: Samples | None = None,
+        image: Floats | None = None,
+        layers: Sequence[CovariateLayer] = (),
+    ) -> PreparedSimulation:
+        limits.require_simulable(area.grid.rows * area.grid.columns)
+        if image is None and (samples is None or self.are_classes):
+            raise InputError(
+                "Give samples of a measurement, or a training image. Classes need the image."
+            )
+        if layers and (samples is None or self.are_classes or not self.settings.textured):
+            raise InputError(
+                "Covariates need samples of a measurement, and the recommended protocol."
+            )
+        if image is not None and not np.fmax.reduce(image, None) > np.fmin.reduce(image, None):
+            raise InputError("The training image has one value or none, and so no patterns.")
+        return PreparedSimulation(self, area, samples, image, layers)
+
+
+class PreparedSimulation:
+    def __init__(
+        self,
+        model: Simulation,
+        area: MapArea,
+        samples: Samples | None,
+        image: Floats | None,
+        layers: Sequence[CovariateLayer],
+    ) -> None:
+        self.model, self.area, self.inside = model, area, area.inside(WHOLE)
+        self.data: Conditioning | None = None
+        if samples:
+            self.data = Conditioning.of(
+                area.grid, samples.coordinates, samples.values, model.are_classes
+            )
+        self.guide: Guide | None = None
+        self.is_own_image = image is None
+        data, settings = self.data, model.settings
+        if data is None or model.are_classes:
+            assert image is not None
+            self.image = TrainingImage.plain(image)
+            if data and len(strangers := np.setdiff1d(data.values.astype(image.dtype), image)):
+                raise InputError(
+                    "The training image lacks these classes of the samples: "
+                    f"{listed([f'{code:g}' for code in strangers], 10)}."
+                )
+            return
+        if len(data.values) < limits.MIN_VARIOGRAM_SAMPLES:
+            raise InputError(
+                f"Too few samples: a simulation needs them in {limits.MIN_VARIOGRAM_SAMPLES} "
+                f"different cells, and they are in {len(data.values)}."
+            )
+        require_variation(data.values)
+        scale = NormalScores.of(data.values, self.sample_weights)
+        if settings.textured:
+            self.guide = Guide(data, scale, self.sample_weights, area, layers, model.seed)
+        if image is not None:
+            self.image = TrainingImage.rescaled(image, scale, self.guide)
+        elif self.guide:
+            self.image = TrainingImage.textured(self.guide, np.random.default_rng([model.seed, 0]))
+        else:
+            self.image = TrainingImage.plain(self.kriged)
+
+    @cached_property
+    def classes(self) -> Floats:
+        """Empty for a measurement."""
+        values = self.image.values
+        classes = np.unique(values[~np.isnan(values)]) if self.model.are_classes else np.empty(0)
+        limits.refuse_above(
+            limits.MAX_CLASSES, len(classes), "classes in the image", "Is it a measurement?"
+        )
+        return classes
+
+    @property
+    def default_threshold(self) -> float:
+        """The image's 90th percentile. Of classes, only the highest exceeds it."""
+        if self.model.are_classes:
+            return float(self.classes[-2])
+        return float(f"{np.nanquantile(self.image.values, 0.9):.3g}")
+
+    def notes(self) -> list[str]:
+        data, notes = self.data, []
+        if self.model.are_classes:
+            notes.append(f"The values are taken as {len(self.classes)} classes.")
+        if data and len(data.values) < len(data.of_sample):
+            notes.append(
+                f"{len(data.of_sample):,} samples lie in {len(data.values):,} cells. A cell with "
+                f"several holds their {'commonest class' if self.model.are_classes else 'mean'}."
+            )
+        if self.guide and self.guide.trend_r2 is not None:
+            notes.append(f"The covariates explain {self.guide.trend_r2:.0%} of the normal scores.")
+        return notes
+
+    @cached_property
+    def sample_weights(self) -> Floats:
+        assert self.data
+        return declustering_weights(self.data.places)
+
+    @cached_property
+    def kriged(self) -> Floats:
+        """The ordinary kriging of the samples themselves."""
+        assert self.data
+        fitted, grid = Interpolation().fit(self.data.places, self.data.values), self.area.grid
+        return whole_maps(
+            self.area,
+            lambda window, inside: fitted.predict(
+                grid.centres(window)[inside], with_variance=False
+            )._asdict(),
+            ["estimate"],
+        )["estimate"]
+
+    @cached_property
+    def path_weights(self) -> dict[str, Floats]:
+        """Eqs. 1-3 on the grid. Without samples there are none, and the path is random."""
+        if not self.data:
+            return {}
+        settings, grid, are_classes = self.model.settings, self.area.grid, self.model.are_classes
+        distances = (
+            KDTree(self.data.places).query(grid.centres(WHOLE)[self.inside])[0] / grid.cell_size
+        )
+        lags = np.arange(max(self.image.scores.shape[1:]))
+        semivariances = image_semivariances(self.image.scores[0], lags, are_classes)
+        shares = semivariances / (semivariances.max() or 1)
+        spacing = np.sqrt(self.inside.sum() / max(self.data.on_grid.sum(), 1))
+        short_range = settings.short_range or np.sqrt(spacing * max(np.argmax(shares >= 0.95), 1))
+        columns = {
+            "spatial": spatial_weight(distances, settings),
+            "value": np.ones(len(distances))
+            if are_classes
+            else value_weight(self._expected()[self.inside], settings),
+            "structure": structure_weight(
+                distances, np.interp(distances, lags, shares), short_range
+            ),
+        }
+        maps: dict[str, Floats] = {
+            name: np.full(grid.shape, np.nan, dtype=np.float32) for name in columns
+        }
+        for name, column in columns.items():
+            maps[name][self.inside] = column
+        return maps
+
+    def sampler(self, settings: Settings | None = None) -> Sampler:
+        """Other `settings` may change how the image is sampled, but not how it was made."""
+        settings, data, guide, shape = (
+            settings or self.model.settings,
+            self.data,
+            self.guide,
+            self.inside.shape,
+        )
+        values = (
+            data.gridded(shape, data.values) if data else np.full(shape, np.nan, dtype=np.float32)
+        )
+        scores = data.gridded(shape, guide.scale.forward(data.values)) if data and guide else values
+        weights = list(self.path_weights.values()) if settings.knowledge_driven else []
+        task = Task(
+            self.inside,
+            values,
+            scores,
+            guide.mean if guide else None,
+            np.prod(weights, axis=0) if weights else None,
+        )
+        return Sampler(self.image, task, self.model.are_classes, settings)
+
+    def generator(self, number: int) -> np.random.Generator:
+        """Each realisation has its own, so none depends on how many there are, or on threads."""
+        return np.random.default_rng([self.model.seed, 1, number])
+
+    def _expected(self) -> Floats:
+        return self.guide.scale.values_at(self.guide.mean) if self.guide else self.kriged
