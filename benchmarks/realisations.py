@@ -113,7 +113,7 @@ def _table(first: str, results: dict[str, dict[str, float]]) -> None:
     titles = list({title: None for found in results.values() for title in found})
     header(first, *titles)
     for name, found in results.items():
-        row(name, *(f"{found[title]:.3g}" if title in found else "" for title in titles))
+        row(name, *(f"{found[title]:.4g}" if title in found else "" for title in titles))
     print()
 
 

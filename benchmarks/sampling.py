@@ -73,8 +73,9 @@ def _beside_mpslib() -> None:
         )
         return
     image, lags = training_image("ti_stonewall"), np.arange(1, 33)
+    # Its four continuations make up the other half of the candidates, at most.
     settings = replace(
-        WITH_AN_IMAGE, nodes=_NODES, most_candidates=_CANDIDATES, coarse_effort=1, continuations=0
+        WITH_AN_IMAGE, nodes=_NODES, most_candidates=_CANDIDATES // 2, coarse_effort=1
     )
 
     def ours() -> Floats:

@@ -89,7 +89,8 @@ class Sampler:
             rarity.clip(1, settings.peak_effort),
         )
         self._sweeps = settings.sweeps
-        self._keeps_histogram = settings.keeps_histogram and image.is_textured
+        is_free = not are_classes and np.isnan(task.values).all() and task.guide is None
+        self._keeps_histogram = settings.keeps_histogram and (image.is_textured or is_free)
 
     def realise(self, rng: np.random.Generator) -> Realisation:
         lanes, values = self._lanes, np.where(self._task.wanted, self._task.values, np.nan)
@@ -118,11 +119,9 @@ class Sampler:
         values[self._open] = self._image.values.ravel()[sources[self._open]]
         if self._keeps_histogram:
             # The best match is rarely an extreme one, which would wear the peaks down.
-            copy = self._image.values[rng.integers(len(self._image.values))]
-            matched = np.empty(len(self._levels), dtype=np.float32)
-            matched[np.argsort(self._image.scores.ravel()[sources[self._open]])] = np.sort(
-                copy[self._open]
-            )
+            order = np.argsort(self._image.scores.ravel()[sources[self._open]])
+            matched = np.empty(len(order), dtype=np.float32)
+            matched[order] = np.sort(self._image.histogram_for(self._open, rng))
             values[self._open] = matched
         return Realisation(values, sources)
 

@@ -21,7 +21,7 @@ class Settings:
     most_candidates: int | None = 1024
 
     textured: bool = True  # normal scores, and a kriged image with its error simulated back in
-    keeps_histogram: bool = True  # of that image: a cell takes its value of the same rank
+    keeps_histogram: bool = True  # cells take that image's values by rank, as without samples
     guide_weight: float = 0.15  # of the kriged map in the distance
     distance_power: float = 2.0  # nodes count by 1 / distance to this power
     sample_weight: float = 3.0  # and samples this many times more
@@ -54,6 +54,7 @@ PUBLISHED = Settings(
     threshold=0.1,
     most_candidates=None,
     textured=False,
+    keeps_histogram=False,
     guide_weight=0,
     distance_power=0,
     sample_weight=1,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..geostats.transforms import NormalScores
 from .guide import Guide
 from .lanes import COPIES
@@ -29,6 +29,13 @@ class TrainingImage:
     scores: Floats
     guide: Floats | None = None
     is_textured: bool = False  # it lies on the map, and honours the samples
+
+    def histogram_for(self, cells: Flags, rng: np.random.Generator) -> Floats:
+        """As many values as `cells`: one copy's at those cells, or else a stretch of the image."""
+        if self.is_textured:
+            return self.values[rng.integers(len(self.values))][cells]
+        known = self.values[~np.isnan(self.values)]
+        return known.take(rng.integers(len(known)) + np.arange(cells.sum()), mode="wrap")
 
     @classmethod
     def plain(cls, values: Floats) -> TrainingImage:
