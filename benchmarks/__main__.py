@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 NAMES = (
     *("kernels", "interfaces", "memory", "accuracy", "tuning", "comparison", "protocols"),
-    *("grades", "blocks", "models", "realisations", "sampling"),
+    *("grades", "blocks", "models", "realisations", "sampling", "limits"),
 )
 
 if unknown := set(sys.argv[1:]) - set(NAMES):

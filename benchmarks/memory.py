@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -31,8 +32,8 @@ def main() -> None:
         measure(f"{job}, 32 neighbours", "kriging", **inputs, NEIGHBOURS=32)
 
 
-def measure(job: str, algorithm: str, **inputs: object) -> None:
-    """Print a row for one run through qgis_process."""
+def measure(job: str, algorithm: str, *, refused: Any = False, **inputs: Any) -> None:
+    """Print a row for one run through qgis_process, which may have to be `refused` at a limit."""
     start, peak = time.perf_counter(), 0
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(process, algorithm, **inputs)
@@ -41,5 +42,8 @@ def measure(job: str, algorithm: str, **inputs: object) -> None:
                 family = psutil.Process().children(recursive=True)
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.1)
-        running.result()
-    row(job, f"{time.perf_counter() - start:.0f} s", f"{peak / 1e9:.2f} GB")
+        if refused != ("and the limit is" in str(running.exception())):
+            raise SystemExit(f"'{job}' ended otherwise: {running.exception()}")
+        if not refused:
+            running.result()
+    row(job, f"{time.perf_counter() - start:.1f} s", f"{peak / 1e9:.2f} GB")

@@ -6,6 +6,7 @@ from pathlib import Path
 from ..scripts.demo import process
 from .deposits import real_deposits
 from .memory import measure
+from .sample_runs import sample_inputs
 from .timing import header
 
 
@@ -14,16 +15,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         process("sampledata", OUTPUT=folder)
-        logs = [folder / f"synthetic_{name}.csv" for name in ("alteration", "mineralization")]
-        composites = process(
-            "composite",
-            COLLARS=folder / "synthetic_collars.gpkg",
-            **{name.upper(): folder / f"synthetic_{name}.csv" for name in ("surveys", "assays")},
-            GEOLOGY=logs,
-            OUTPUT=folder / "composites.gpkg",
-        )["OUTPUT"]
-        fields = ["alteration", "mineralization"]
-        porphyry = {"INPUT": composites, "FIELD": "Cu_pct", "DOMAIN_FIELDS": fields}
+        composites = folder / "composites.gpkg"
+        process("composite", **sample_inputs("composite", folder, composites), OUTPUT=composites)
+        porphyry = sample_inputs("grademodel", folder, composites)
         outputs = {name: folder / f"{name}.tif" for name in ("OUTPUT", "LOWER", "UPPER", "DOMAINS")}
         outputs["REPORT"] = folder / "report.html"
         for protocol in ("recommended", "published"):

@@ -2,7 +2,8 @@
 
 Each is a line of JSON. {"job": name} loads a module of `jobs`, so that its imports overlap QGIS's
 reading of the layers. With "folder" and "threads", it also runs it, sending [kind, content] lines
-that end with "done", "refused" or "failed".
+that end with "done", "refused" or "failed". {"scratch": folder} names one to delete if QGIS goes,
+and null forgets those.
 """
 
 import importlib
@@ -54,13 +55,15 @@ def _private_streams() -> tuple[TextIO, TextIO]:
 
 
 def _listen(requests: TextIO, waiting: "queue.SimpleQueue[dict[str, Any]]") -> None:
-    request: dict[str, Any] = {}
-    for line in requests:
-        request = json.loads(line)
-        waiting.put(request)
+    scratch: list[str] = []
+    for request in map(json.loads, requests):
+        if "scratch" in request:
+            scratch = [*scratch, request["scratch"]] if request["scratch"] else []
+        else:
+            waiting.put(request)
     # The pipe closes when QGIS ends, however it ends. Leave no orphan and no scratch files.
-    if "folder" in request:
-        shutil.rmtree(request["folder"], ignore_errors=True)
+    for folder in scratch:
+        shutil.rmtree(folder, ignore_errors=True)
     end_tree(os.getpid())
     os._exit(0)
 
@@ -98,16 +101,19 @@ def _outcome(request: dict[str, Any], send: Send) -> tuple[str, str]:
         handover.save(folder, handover.RESULT, result)
     except InputError as error:
         return "refused", str(error)
-    except ImportError as error:
-        return "refused", (
-            f"OreField's engine can't load a library ({error}) in {sys.executable}. Install the "
-            "libraries as the README says, and name that Python in OreField's Processing settings."
-        )
     except MemoryError:
-        return "refused", "The computer ran out of memory. Use fewer samples or neighbours."
-    except OSError as error:
-        return "refused", f"A file could not be read or written: {error}"
-    except Exception:
+        return "refused", "The computer ran out of memory. Use fewer samples, or larger cells."
+    except Exception as error:
+        # A broken library fails in many ways, but always while a module is being run.
+        frames = traceback.extract_tb(error.__traceback__)
+        if isinstance(error, ImportError) or any(frame.name == "<module>" for frame in frames):
+            return "refused", (
+                f"OreField's engine can't load a library ({error}) in {sys.executable}. Install "
+                "the libraries as the README says, and name that Python in OreField's Processing "
+                "settings."
+            )
+        if isinstance(error, OSError):
+            return "refused", f"A file could not be read or written: {error}"
         return "failed", traceback.format_exc()
     return "done", ""
 

@@ -102,7 +102,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
                 gdal.PushErrorHandler("CPLQuietErrorHandler")
                 stack.callback(gdal.PopErrorHandler)
                 job = stack.enter_context(Job(self.JOB, request))
-                outputs = stack.enter_context(Outputs(request))
+                outputs = stack.enter_context(Outputs(request, job))
                 results = self.perform(request, job, outputs)
                 request.stop_if_cancelled()
                 results.update(outputs.publish())

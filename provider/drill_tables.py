@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..engine import limits
 from ..engine.arrays import Floats
 from ..engine.errors import InputError
 from ..engine.grades.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
@@ -109,14 +108,14 @@ class DrillReader:
             if codes:
                 geology.append(replace(intervals, columns=codes))
         request.note(f"Composites stop at contacts of: {listed(list(self.class_names)) or 'none'}.")
+        if unused := [name for name in fields if name.strip() not in chosen]:
+            request.note(f"These fields are not used: {listed(unused)}.")
         return replace(bare[0], columns=values), tuple(geology)
 
     def _read(
         self, table: Table, wanted: tuple[Role, ...], with_the_rest: bool = False
     ) -> list[Column]:
-        limits.refuse_above(
-            limits.MAX_SAMPLES, table.count, f"rows in '{table.name}'", "Filter it."
-        )
+
         fields = [self._field(table, role) for role in wanted]
         found = ", ".join(f"{role.title} is '{name}'" for role, name in zip(wanted, fields))
         self._request.note(f"In '{table.name}', {found}.")

@@ -24,7 +24,7 @@ from .request import Request
 from .samples import read_assays
 from .table import Table
 
-_MOST_SAMPLES_IN_THE_AIR = 0.2
+_MOST_SAMPLES_IN_THE_AIR = 0.8
 
 
 def read_hole_samples(request: Request) -> tuple[HoleSamples, Frame, list[str]]:
@@ -34,11 +34,12 @@ def read_hole_samples(request: Request) -> tuple[HoleSamples, Frame, list[str]]:
     hole = request.read("String", "HOLE_FIELD") or table.field_for(roles.HOLE)
     domain_fields = list(dict.fromkeys(request.names("DOMAIN_FIELDS", names)))
     limits.refuse_above(limits.MAX_DOMAIN_FIELDS, len(domain_fields), "domain fields", "Use fewer.")
-    measures = [next(filter(role.fits, names), "") for role in (roles.FROM, roles.TO, roles.LENGTH)]
-    measures = measures[2:] if measures[2] else measures[:2] if all(measures[:2]) else []
     fields = [request.read("String", "FIELD"), hole, *domain_fields]
-    if len(set(map(table.field_index, fields))) < len(fields):
+    if len(used := set(map(table.field_index, fields))) < len(fields):
         raise InputError(f"The grade, hole and domain fields must all differ: {listed(fields)}.")
+    spare = [name for index, name in enumerate(names) if index not in used]
+    measures = [next(filter(role.fits, spare), "") for role in (roles.FROM, roles.TO, roles.LENGTH)]
+    measures = measures[2:] if measures[2] else measures[:2] if all(measures[:2]) else []
     located = read_locations(request, table, fields + measures, with_elevation=True)
     values, known = read_assays(request, table, located)
     grade, ids, *others = (
@@ -125,7 +126,7 @@ def _check_ground(name: str, ground: Floats, elevations: Floats, margin: float) 
     """A pit's surface may well leave composites in the air, but hardly most of them."""
     if np.isnan(ground).all():
         raise InputError(f"'{name}' has no data over any hole. Check the CRS of each.")
-    if (share := np.mean(elevations > ground + margin)) > 1 - _MOST_SAMPLES_IN_THE_AIR:
+    if (share := np.mean(elevations > ground + margin)) > _MOST_SAMPLES_IN_THE_AIR:
         raise InputError(
             f"{share:.0%} of the composites lie above '{name}'. Are their elevations in its unit, "
             "and from its datum?"

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import itertools
+import math
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from qgis.core import QgsProcessingException, QgsProcessingUtils
 
 from ..engine import handover
@@ -17,6 +19,7 @@ from ..engine.grid_file import GridFile
 from . import worker_pool
 from .geotiff import Layout
 from .request import Request
+from .staging import require_space
 
 _SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 # Reading the layers comes before this share of the progress bar, and writing them after it.
@@ -37,16 +40,24 @@ class Job:
     def __enter__(self) -> Job:
         scratch = QgsProcessingUtils.tempFolder(self._request.context)
         self.folder = Path(tempfile.mkdtemp(prefix="orefield-", dir=scratch))
+        self.clear_if_orphaned(self.folder)
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.clear_if_orphaned(None)
         if not self._is_sound:
             self._worker.end()
         elif self._name:
             worker_pool.give_back(self._worker)
         shutil.rmtree(self.folder, ignore_errors=True)
 
+    def clear_if_orphaned(self, folder: Path | None) -> None:
+        """Have the worker delete this folder too, should QGIS be killed. None forgets them all."""
+        if self._name:
+            self._worker.send(scratch=folder and str(folder))
+
     def grid_file(self, grid: Grid | Layout, dtype: str = "float32") -> GridFile:
+        require_space([(self.folder, math.prod(grid.shape) * np.dtype(dtype).itemsize)])
         return GridFile.create(self.folder / f"grid-{next(self._numbers)}.npy", grid.shape, dtype)
 
     def run(self, **arguments: object) -> Any:

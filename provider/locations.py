@@ -53,7 +53,6 @@ def read_locations(
     request: Request, table: Table, fields: list[str], with_elevation: bool = False
 ) -> Locations:
     """With the elevation, the coordinates have three columns."""
-    limits.refuse_above(limits.MAX_SAMPLES, table.count, "samples", "Map the area in parts.")
     indices = [table.field_index(name) for name in fields]
     given_crs = request.optional("Crs", "CRS") or Crs()
     coordinate_fields = _coordinate_fields(request, table, given_crs)

@@ -12,6 +12,7 @@ from qgis.core import Qgis, QgsDataSourceUri
 from ..engine.errors import InputError
 from ..engine.samples import ReportRequest
 from . import about
+from .job import Job
 from .layers import input_files, table_name
 from .request import Request
 from .staging import Staging
@@ -28,9 +29,9 @@ _READERS = {
 class Outputs:
     """A context manager. Until `publish`, no destination is touched."""
 
-    def __init__(self, request: Request) -> None:
-        self._request = request
-        self._staging = Staging()
+    def __init__(self, request: Request, job: Job) -> None:
+        self._request, self._job = request, job
+        self._staging = Staging(job.clear_if_orphaned)
         self.destinations: dict[str, str] = {}
         for definition in request.algorithm.destinationParameterDefinitions():
             name = definition.name()
@@ -38,11 +39,13 @@ class Outputs:
             is_wanted = request.is_given(name) or not is_optional
             if is_wanted and (destination := request.read(_READERS[definition.type()], name)):
                 self.destinations[name] = destination
-                is_tiff = Path(destination).suffix.lower() in ("", ".tif", ".tiff")
-                if definition.type() == "rasterDestination" and not is_tiff:
-                    file = Path(destination).name
-                    raise InputError(f"Maps are written as GeoTIFF. Give '{file}' the ending .tif.")
         self._refuse_clashes()
+        for name, path in zip(self.destinations, map(Path, self.destinations.values())):
+            is_raster = request.algorithm.parameterDefinition(name).type() == "rasterDestination"
+            if is_raster and path.suffix.lower() not in ("", ".tif", ".tiff"):
+                raise InputError(
+                    f"Maps are written as GeoTIFF. Give '{path.name}' the ending .tif."
+                )
 
     def __enter__(self) -> Outputs:
         return self
@@ -96,6 +99,7 @@ class Outputs:
             details.setPostProcessor(Styler(style))
 
     def publish(self) -> dict[str, Any]:
+        self._job.clear_if_orphaned(None)  # earlier files now pass through those folders
         self._staging.publish()
         return dict(self.destinations)
 

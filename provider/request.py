@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from qgis.core import (
     QgsDataSourceUri,
@@ -18,6 +18,9 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QVariant
 
 from .choices import choice_indices, choice_keys
+
+Item = TypeVar("Item")
+_ITEMS_BETWEEN_CANCEL_CHECKS = 2000
 
 
 def plain(value: Any) -> Any:
@@ -49,6 +52,13 @@ class Request:
     def stop_if_cancelled(self) -> None:
         if self.feedback.isCanceled():
             raise QgsProcessingException("Cancelled. Nothing was written.")
+
+    def watching(self, items: Iterable[Item]) -> Iterator[Item]:
+        """The items, with a look at the cancel button now and then."""
+        for number, item in enumerate(items):
+            if number % _ITEMS_BETWEEN_CANCEL_CHECKS == 0:
+                self.stop_if_cancelled()
+            yield item
 
     def raw(self, name: str) -> Any:
         value = self.parameters.get(name)

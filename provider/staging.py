@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shutil
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from ..engine.errors import InputError
@@ -13,8 +14,12 @@ _STALE_ENDINGS = (".aux.xml", ".ovr", "-wal", "-shm")
 _STALE_SHAPEFILE_SUFFIXES = (".prj", ".qix", ".sbn", ".sbx")
 
 
+_LEAST_FREE_BYTES = 100_000
+
+
 class Staging:
-    def __init__(self) -> None:
+    def __init__(self, on_new_folder: Callable[[Path], None] = lambda folder: None) -> None:
+        self._on_new_folder = on_new_folder
         self._folders: dict[Path, Path] = {}
 
     def path_for(self, destination: Path) -> Path:
@@ -31,11 +36,14 @@ class Staging:
                     f"The output {destination} can't be written: {error.strerror}. Choose "
                     "another folder."
                 ) from None
+            self._on_new_folder(self._folders[parent])
         return self._folders[parent] / destination.name
 
     def publish(self) -> None:
         moves = []
         for parent, folder in self._folders.items():
+            # Some drivers say nothing when the last of a file doesn't fit.
+            require_space([(folder, _LEAST_FREE_BYTES)])
             written = sorted(folder.iterdir())
             earlier = Path(tempfile.mkdtemp(dir=folder))
             names = {name for path in written for name in _names_replaced_by(path)}
@@ -70,6 +78,6 @@ def require_space(needs: list[tuple[Path, int]]) -> None:
         needed = sum(size for other, size in needs if other.stat().st_dev == folder.stat().st_dev)
         if needed > (free := shutil.disk_usage(folder).free):
             raise InputError(
-                f"This needs {needed / 1e6:,.0f} MB on the disk of {folder.parent}, which has "
-                f"{free / 1e6:,.0f} MB free. Free some space, or use larger cells."
+                f"The disk of {folder.parent} is too full: this needs {needed / 1e6:,.1f} MB, and "
+                f"{free / 1e6:,.1f} MB are free. Free some space, or ask for a smaller output."
             )

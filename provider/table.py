@@ -22,6 +22,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QUrl, QUrlQuery
 
+from ..engine import limits
 from ..engine.errors import InputError
 from ..engine.inputs import delimited
 from ..engine.inputs.column import ENCODING_REMEDY, UNDECODABLE, Column
@@ -33,7 +34,6 @@ from .request import Request, plain
 _SPREADSHEETS = ("XLSX", "XLS", "ODS")
 _UNNAMED = re.compile(r"field_?\d+", re.IGNORECASE)
 _ROWS_SEARCHED_FOR_A_HEADER = 30
-_ROWS_BETWEEN_CANCEL_CHECKS = 5000
 
 
 class Table:
@@ -59,8 +59,12 @@ class Table:
         self.fields: QgsFields = self._source.fields()
         self._header_id: int | None = None
         self._repeats: list[str] = []
-        if layer is not None and (path := source_file(layer)):
-            self.name = path.name if layer.name() in (path.stem, "") else layer.name()
+        path = source_file(layer) if layer is not None else None
+        if path and layer is not None and layer.name() in (path.stem, ""):
+            self.name = path.name
+        rows = int(self._source.featureCount())
+        limits.refuse_above(limits.MAX_SAMPLES, rows, f"rows in '{self.name}'", "Use it in parts.")
+        if path and layer is not None:
             is_sheet = layer.storageType() in _SPREADSHEETS
             is_text = layer.storageType() == "CSV" or layer.providerType() == "delimitedtext"
             if is_sheet:
@@ -74,10 +78,6 @@ class Table:
     @property
     def has_geometry(self) -> bool:
         return bool(self.wkb_type != Qgis.WkbType.NoGeometry)
-
-    @property
-    def count(self) -> int:
-        return max(int(self._source.featureCount()), 0)
 
     def extent(self) -> QgsRectangle:
         return self._source.sourceExtent()
@@ -120,9 +120,7 @@ class Table:
             wanted.setSubsetOfAttributes(fields)
         # An invalid polygon would abort the run. Those that matter are repaired.
         unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks
-        for row, feature in enumerate(self._source.getFeatures(wanted, unchecked)):
-            if row % _ROWS_BETWEEN_CANCEL_CHECKS == 0:
-                self._request.stop_if_cancelled()
+        for feature in self._request.watching(self._source.getFeatures(wanted, unchecked)):
             if feature.id() != self._header_id:
                 yield feature
 

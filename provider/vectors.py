@@ -66,7 +66,7 @@ class VectorOutput:
         features: Iterable[QgsFeature],
     ) -> str:
         """Write the output parameter `name`, and return what it is called now."""
-        destination = self._outputs.destinations[name]
+        destination, features = self._outputs.destinations[name], self._request.watching(features)
         if is_file(destination):
             self.to_file(Path(destination), fields, wkb_type, crs, features)
             return destination

@@ -18,6 +18,7 @@ from qgis.core import QgsApplication
 
 from ..engine.errors import InputError
 from ..engine.process_tree import end_tree
+from . import about
 
 PYTHON_SETTING = "OREFIELD_PYTHON"
 
@@ -118,5 +119,6 @@ def _environment(python: Path, home: Path) -> dict[str, str]:
     variables = {k: v for k, v in os.environ.items() if not k.startswith("PYTHON") or k in kept}
     variables["PYTHONPATH"] = str(Path(__file__).parent / "shim")
     variables["PYTHONUTF8"] = "1"
-    variables.setdefault("NUMBA_CACHE_DIR", str(home / "numba"))
+    # numba's cache would miss a new release's change to a kernel that another file's calls.
+    variables.setdefault("NUMBA_CACHE_DIR", str(home / "numba" / about.version()))
     return variables

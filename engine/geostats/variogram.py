@@ -1,4 +1,4 @@
-"""The variogram model, which owns anisotropy. docs/methods.md fixes the conventions."""
+"""The variogram model, which owns anisotropy. docs/mapping.md fixes the conventions."""
 
 from __future__ import annotations
 

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
 from ..errors import InputError
 from ..inputs.names import listed
 from ..progress import SILENT, Progress
-from .drill_tables import Collars, Composites, DrillTables, Intervals, Trace
+from .drill_tables import Collars, Composites, DrillTables, Intervals, Rows, Trace
 from .problems import Problems
 from .segments import Segments
 from .stations import hole_paths
@@ -43,6 +43,8 @@ def composite_holes(
         domains |= segments.values(number, False, problems)
     composites = _composited(segments, grades, domains, length)
 
+    if tables.surveys:  # or every hole would be taken as vertical
+        _have_collars(tables.surveys.rows, tables, collar_rows)
     paths = hole_paths(tables.collars, collar_rows, tables.surveys, dips, problems, progress)
     depths = np.zeros(len(tables.hole_names))
     for table, rows in zip(logs, usable, strict=True):
@@ -74,20 +76,25 @@ def _first_collars(collars: Collars, problems: Problems) -> dict[int, int]:
     return dict(zip(named.tolist(), rows[firsts].tolist(), strict=True))
 
 
+def _have_collars(rows: Rows, tables: DrillTables, collar_rows: dict[int, int]) -> Flags:
+    has_collar = np.isin(rows.holes, list(collar_rows))
+    if not has_collar.any():
+        own, collared = (
+            listed([tables.hole_names[hole] for hole in some if hole >= 0], 4) or "no ids"
+            for some in (np.unique(rows.holes), collar_rows)
+        )
+        raise InputError(
+            f"No hole of '{rows.table}' ({own}) has a collar in '{tables.collars.rows.table}' "
+            f"({collared}). Check the tables, and HOLE_FIELD."
+        )
+    return has_collar
+
+
 def _usable_rows(
     table: Intervals, tables: DrillTables, collar_rows: dict[int, int], problems: Problems
 ) -> Integers:
     holes, starts, ends = table.rows.holes, table.starts, table.ends
-    has_collar = np.isin(holes, list(collar_rows))
-    if not has_collar.any():
-        own, collared = (
-            listed([tables.hole_names[hole] for hole in some if hole >= 0], 4)
-            for some in (np.unique(holes), collar_rows)
-        )
-        raise InputError(
-            f"No hole of '{table.rows.table}' ({own}) has a collar in "
-            f"'{tables.collars.rows.table}' ({collared}). Check the tables, and HOLE_FIELD."
-        )
+    has_collar = _have_collars(table.rows, tables, collar_rows)
     usable = (holes >= 0) | ~np.isnan(starts) | ~np.isnan(ends)
     for faulty, problem in [
         (holes < 0, "no hole id"),

@@ -39,6 +39,12 @@ def check_text_table(
             f"'{path.name}' is saved as UTF-16 (Unicode text). Save it as CSV UTF-8, or add it "
             "as a delimited text layer with its encoding set to UTF-16."
         )
+    for number, line in enumerate(lines, skipped_lines + 1):
+        if "\0" in line.rstrip("\0\r\n"):
+            raise InputError(
+                f"In '{path.name}', line {number} holds a NUL character, past which QGIS reads no "
+                "cell. Open the file in a spreadsheet, and save it again."
+            )
     widths = {mark: _width(header, mark) for mark in _DELIMITERS if mark in header}
     if not widths:
         is_spaced = all(len(line.split()) == len(header.split()) > 1 for line in below)

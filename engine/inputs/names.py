@@ -50,7 +50,8 @@ class Role(NamedTuple):
 
 def folded(text: str) -> str:
     """The form in which names and labels that differ only in case and spaces are equal."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    spaceless = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return "".join(filter(str.isprintable, spaceless))
 
 
 def bare(text: str) -> str:

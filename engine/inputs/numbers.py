@@ -16,7 +16,7 @@ _MISSING = {
     *("nd", "n/d", "ns", "n/s", "nss", "is", "i/s", "ins", "nr", "lnr", "snr"),
 }
 _DASHES = str.maketrans("−–—’", "---'")
-_NUMBER_LIKE = re.compile(r"[-+<>≤≥=\s]*[.,]?\d[\d\s.,']*(?:e[-+]?\d+)?")
+_NUMBER_LIKE = re.compile(r"[-+<>≤≥=\s]*[.,]?\d[\d\s.,']*(?:e[-+]?\d+)?\s*(?:%|pp[mb]|g/t)?")
 _EXPONENT = r"(?:e[-+]?\d+)?"
 
 
@@ -41,7 +41,7 @@ def says_missing(text: str) -> bool:
 
 
 def looks_numeric(cell: object) -> bool | None:
-    """None if the cell says nothing. A detection limit counts as a number."""
+    """None if the cell says nothing. A number may have a limit's sign, or a unit."""
     if cell is None or says_missing(str(cell)):
         return None
     return bool(_NUMBER_LIKE.fullmatch(tidied(str(cell))))

@@ -7,7 +7,6 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..grid import Window
 from ..grid_file import GridValues
-from ..parallel import parallel_map
 from ..progress import SILENT, Progress
 from ..tiling import fill_maps
 from ..validation.intervals import COVERAGE
@@ -33,7 +32,7 @@ def simulate(
         output[(slice(number, number + 1), *WHOLE)] = values
         return Copying.of(sources, prepared.image.values.shape[2]) if number < measured else None
 
-    return list(filter(None, parallel_map(realise, range(count), progress)))
+    return list(filter(None, prepared.for_each(realise, count, progress)))
 
 
 def bounds(realisations: Floats, are_classes: bool = False) -> Floats:

@@ -14,7 +14,6 @@ from ..covariate import CovariateLayer
 from ..errors import InputError
 from ..geostats.interpolation import Interpolation
 from ..map_area import MapArea
-from ..parallel import parallel_map
 from ..progress import SILENT, Progress
 from ..samples import Samples
 from ..validation.scores import Scores, correlation, fair_crps
@@ -160,6 +159,6 @@ def _simulated(
         ]
         return field[cells[:, 0], cells[:, 1]], measures, seconds
 
-    predicted, measures, seconds = zip(*parallel_map(realise, range(count), progress), strict=True)
+    predicted, measures, seconds = zip(*prepared.for_each(realise, count, progress), strict=True)
     # The median leaves out the time that the first realisation may spend compiling.
     return Outcome(np.array(predicted), np.array(measures), float(np.median(seconds)))

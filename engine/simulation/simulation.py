@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +19,8 @@ from ..geostats.sites import require_variation
 from ..geostats.transforms import NormalScores
 from ..inputs.names import listed
 from ..map_area import MapArea
+from ..parallel import Result, limited_threads, parallel_map, thread_count
+from ..progress import Progress
 from ..samples import Samples
 from ..tiling import whole_maps
 from .conditioning import Conditioning
@@ -29,6 +31,7 @@ from .training_image import TrainingImage
 from .weights import spatial_weight, structure_weight, value_weight
 
 WHOLE = (slice(None), slice(None))
+_CELLS_AT_ONCE = 20_000_000
 
 
 @dataclass(frozen=True)
@@ -202,6 +205,13 @@ class PreparedSimulation:
             np.prod(weights, axis=0) if weights else None,
         )
         return Sampler(self.image, task, self.model.are_classes, settings)
+
+    def for_each(
+        self, task: Callable[[int], Result], count: int, progress: Progress
+    ) -> list[Result]:
+        """Of `count` realisations. Large ones share fewer cores, or they would fill the memory."""
+        with limited_threads(min(thread_count(), max(_CELLS_AT_ONCE // self.inside.size, 1))):
+            return parallel_map(task, range(count), progress)
 
     def generator(self, number: int) -> np.random.Generator:
         """Each realisation has its own, so none depends on how many there are, or on threads."""

@@ -12,7 +12,9 @@ from sklearn.model_selection import GridSearchCV, cross_val_score
 from orefield.engine.estimators import KrigingRegressor, RegressionKrigingRegressor, SpatialKFold
 
 
-@pytest.mark.parametrize("name", ["estimators", "geostats.kriging", "geostats.variogram_text"])
+@pytest.mark.parametrize(
+    "name", ["estimators", "geostats.kriging", "geostats.variogram_text", "grades.desurvey"]
+)
 def test_the_examples_in_docstrings_run(name):
     failed, attempted = doctest.testmod(importlib.import_module(f"orefield.engine.{name}"))
     assert attempted and not failed

@@ -7,6 +7,7 @@ import pytest
 
 pytest.importorskip("qgis.core")
 
+from orefield.benchmarks.sample_runs import sample_inputs
 from orefield.provider import about
 from orefield.scripts.headless import start_qgis
 from orefield.tests.plugin.support import run, write_csv
@@ -24,6 +25,12 @@ def district(plugin, tmp_path_factory):
     folder = tmp_path_factory.mktemp("district")
     run("sampledata", OUTPUT=folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def composites(district):
+    path = district / "composites.gpkg"
+    return run("composite", **sample_inputs("composite", district, path), OUTPUT=path)["OUTPUT"]
 
 
 @pytest.fixture(scope="session")

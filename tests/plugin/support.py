@@ -34,7 +34,8 @@ def run(algorithm, feedback=None, context=None, **inputs):
 
 
 def command_line(algorithm, **inputs):
-    options = [f"--{name}={value}" for name, value in inputs.items()]
+    listed = {name: value if isinstance(value, list) else [value] for name, value in inputs.items()}
+    options = [f"--{name}={value}" for name, values in listed.items() for value in values]
     return ["qgis_process", "--json", "run", f"orefield:{algorithm}", *options]
 
 

@@ -81,7 +81,7 @@ def test_tables_become_3d_composites_traces_and_an_empty_list_of_problems(tmp_pa
             COLLARS="Drillhole ID,Easting,Northing,RL",
             GEOLOGY=" Hole ,From (m),to_depth,rock,Description",
         ),
-        {"SURVEYS": [TABLES["SURVEYS"][0], [7, 0, 90, 30], [" dh2 ", 0, "", 90], []]},
+        {"SURVEYS": [TABLES["SURVEYS"][0], [7, 0, 90, 30], [" dh\u200b2 ", 0, "", 90], []]},
         {
             "SURVEYS": None,
             "COLLARS": [
@@ -139,6 +139,17 @@ def test_parameters_override_the_names(tmp_path):
             "level or straight down",
         ),
         ({}, {"DOMAIN_FIELDS": "alteration"}, "No table has the field 'alteration'"),
+        (
+            {"SURVEYS": [TABLES["SURVEYS"][0], ["DDH2", 0, 0, -50]]},
+            {},
+            r"SURVEYS.csv' \(DDH2\) has a",
+        ),
+        (
+            {"ASSAYS": [["hole", "from", "to", "Cu", "Au"], [7, 0, 2, "1 %", 3]]},
+            {},
+            "'1 %' is not a",
+        ),
+        ({"ASSAYS": [*TABLES["ASSAYS"], ["007\0", 4, 6, 14, 1]]}, {}, "line 5 holds a NUL"),
         ({}, {"DIP_FIELD": "plunge"}, "No table has the field 'plunge'"),
     ],
 )

@@ -1,5 +1,6 @@
 """Whatever goes wrong, no partial output or scratch folder is left, and earlier outputs survive."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -21,8 +22,9 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QThread
 
+from orefield.benchmarks.sample_runs import sample_inputs
 from orefield.engine.errors import InputError
-from orefield.provider import worker_pool
+from orefield.provider import about, worker_pool
 from orefield.provider.staging import Staging
 from orefield.tests.plugin.support import SQUARE, command_line, krige, read_raster, run, write_csv
 
@@ -33,15 +35,15 @@ def workers(parent=None):
     return [child for child in alive if "orefield.engine.worker" in child.cmdline()]
 
 
-class WhileKriging(QgsProcessingFeedback):
-    """Does something once the engine has started on the cells."""
+class At(QgsProcessingFeedback):
+    """Does something once the engine has started on a stage."""
 
-    def __init__(self, action):
+    def __init__(self, stage, action):
         super().__init__()
-        self.action = action
+        self.stage, self.action = stage, action
 
     def setProgressText(self, text):
-        if text == "Kriging":
+        if self.stage and text.startswith(self.stage):
             self.action(self)
 
 
@@ -69,7 +71,7 @@ def test_an_interrupted_job_ends_its_worker_and_qgis_carries_on(
 ):
     outputs = {"OUTPUT": earlier, "STD_ERROR": earlier.with_name("error.tif")}
     with pytest.raises(QgsProcessingException, match=message):
-        krige(survey_csv, feedback=WhileKriging(action), CELL_SIZE=0.2, **outputs)
+        krige(survey_csv, feedback=At("Kriging", action), CELL_SIZE=0.2, **outputs)
     assert not workers()
     assert_array_equal(read_raster(krige(survey_csv)["OUTPUT"]), read_raster(earlier))
 
@@ -165,16 +167,30 @@ def test_a_killed_qgis_leaves_no_worker(survey_csv, tmp_path):
     assert len(orphans) == 1
     _, left = psutil.wait_procs(orphans, timeout=3)
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)
-    assert not (tmp_path / "a.tif").exists()
+    assert list(tmp_path.iterdir()) == [survey_csv]
+
+
+def new_python(folder, **options):
+    venv.create(folder / "env", symlinks=sys.platform != "win32", **options)
+    return folder / "env" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
 def test_a_python_without_the_libraries_is_named_with_the_remedy(survey_csv, tmp_path, monkeypatch):
-    venv.create(tmp_path / "bare", symlinks=sys.platform != "win32")
-    python = tmp_path / "bare" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    python = new_python(tmp_path)
     for path, message in [(python, "No module named 'numpy'"), (tmp_path / "none", "can't start")]:
         monkeypatch.setenv("OREFIELD_PYTHON", str(path))
         with pytest.raises(QgsProcessingException, match=f"{message}.*README"):
             krige(survey_csv)
+
+
+def test_a_broken_library_is_named_with_the_remedy(survey_csv, tmp_path, monkeypatch):
+    python = new_python(tmp_path, system_site_packages=True)
+    next(tmp_path.glob("**/site-packages")).joinpath("numba.py").write_text(
+        "raise ValueError('numpy.dtype size changed')"
+    )
+    monkeypatch.setenv("OREFIELD_PYTHON", str(python))
+    with pytest.raises(QgsProcessingException, match=r"load a library \(numpy.dtype size.*README"):
+        krige(survey_csv)
 
 
 def test_a_result_keeps_its_crs_after_the_background_thread_ends(survey, tmp_path):
@@ -215,3 +231,83 @@ def test_the_workers_own_processes_end_with_it(survey_csv, fault):
     _, left = psutil.wait_procs(children, timeout=3)
     assert len(children) >= 2
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)
+
+
+LONG_JOBS = {
+    "regressionkriging": ("Fitting", {"OUTPUT": "a.tif"}),
+    "structuralcovariates": ("", {"FAULT_DISTANCE": "a.tif", "CELL_SIZE": 10}),
+    "kdads": ("Simulating", {"OUTPUT": "a.tif"}),
+    "validatesimulation": ("Simulating", {"SCORES": "a.csv"}),
+    "composite": ("Compositing", {"OUTPUT": "a.gpkg"}),
+    "grademodel": ("Tuning", {"OUTPUT": "a.tif"}),
+    "comparegrademodels": ("Comparing", {"SCORES": "a.csv"}),
+    "exportblocks": ("", {"OUTPUT": "a.gpkg"}),
+    "gradetonnage": ("", {"OUTPUT": "a.csv"}),
+}
+
+
+@pytest.mark.parametrize("algorithm", LONG_JOBS)
+def test_cancel_stops_every_long_algorithm_and_leaves_nothing(
+    district, composites, tmp_path, algorithm
+):
+    stage, outputs = LONG_JOBS[algorithm]
+    outputs = {k: tmp_path / v if isinstance(v, str) else v for k, v in outputs.items()}
+    feedback = At(stage, lambda feedback: feedback.cancel())
+    if not stage:
+        feedback.progressChanged.connect(lambda percent: percent > 5 and feedback.cancel())
+    with pytest.raises(QgsProcessingException, match="Cancelled"):
+        run(algorithm, feedback, **sample_inputs(algorithm, district, composites), **outputs)
+    assert not list(tmp_path.iterdir())
+    assert not list(Path(QgsProcessingUtils.tempFolder()).glob("orefield-*"))
+
+
+def with_mounts(script, command, **variables):
+    """Run the command after a shell script whose mounts no other process sees."""
+    private = ["unshare", "--map-root-user", "--mount", "sh", "-ec"]
+    if not shutil.which("unshare") or subprocess.call([*private, "true"]):
+        pytest.skip("it needs a mount namespace of its own")
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    return subprocess.run(
+        [*private, script, "sh", *command], capture_output=True, text=True, env=environment
+    )
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "outputs"),
+    [
+        ("exportblocks", "OUTPUT=a.csv"),
+        ("exportblocks", "OUTPUT=a.gpkg"),
+        ("explore", "REPORT=a.html"),
+    ],
+)
+def test_a_full_disk_keeps_the_earlier_file(district, composites, tmp_path, algorithm, outputs):
+    name, file = outputs.split("=")
+    command = command_line(
+        algorithm, **sample_inputs(algorithm, district, composites), **{name: tmp_path / file}
+    )
+    script = f'''mount -t tmpfs -o size=100k none "$DISK"; echo earlier > "$DISK/{file}"
+    "$@" >&2 || echo refused; ls -A "$DISK"; cat "$DISK/{file}"'''
+    finished = with_mounts(script, command, DISK=tmp_path)
+    assert finished.stdout.split() == ["refused", file, "earlier"]
+    assert "Traceback" not in finished.stderr
+
+
+def test_a_read_only_plugin_folder_works_and_is_refused_as_an_output(survey_csv, tmp_path):
+    script = 'mount --bind "$PLUGIN" "$PLUGIN"; mount -o remount,bind,ro "$PLUGIN"; exec "$@"'
+    plugin = about.PLUGIN_FOLDER.resolve()
+    for folder, words in [(tmp_path, ""), (plugin, "can't be written: Read-only")]:
+        command = command_line("kriging", INPUT=survey_csv, FIELD="Cu", OUTPUT=folder / "a.tif")
+        finished = with_mounts(script, command, PLUGIN=plugin)
+        assert bool(finished.returncode) == bool(words) and words in finished.stderr
+
+
+def test_200_jobs_leave_the_warm_worker_no_larger(survey_csv):
+    def held():
+        (worker,) = workers()
+        return worker.pid, worker.memory_info().rss, len(worker.open_files()) + worker.num_threads()
+
+    for number in range(210):
+        krige(survey_csv, VARIOGRAM=f"spherical({300 + number})", CELL_SIZE=100)
+        if number == 9:
+            pid, memory, handles = held()
+    assert held()[0] == pid and held()[1] < memory + 20e6 and held()[2] <= handles

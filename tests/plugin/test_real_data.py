@@ -1,7 +1,9 @@
 """Public surveys, as they are. These run when OREFIELD_DATA names their folder."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from qgis.core import QgsProcessingException, QgsVectorLayer
 
 from orefield.benchmarks.accuracy import measure
 from orefield.benchmarks.surveys import real_surveys
@@ -43,3 +45,57 @@ def test_walker_lake_is_kriged_as_well_as_gstat_does(real_data):
     kriged = krige(folder / "walker_sample.csv", FIELD="V", EXTENT=extent, CELL_SIZE=1)["OUTPUT"]
     errors = (read_raster(kriged) - read_raster(folder / "walker_exh_V.asc"))[5::10, 4::10]
     assert np.sqrt(np.mean(errors**2)) < 1.01 * 145.14  # gstat's, at these 780 nodes
+
+
+def test_usgs_rasters_without_a_crs_lie_in_the_samples(real_data, tmp_path):
+    folder = real_data / "usgs_ngs"
+    inputs = {
+        "FIELD": "PB_ICP40",
+        "COVARIATES": [folder / "globedem.tif"],
+        "REPORT": tmp_path / "r.html",
+    }
+    assert (
+        "has no CRS, and is taken to be in the samples'"
+        in run("explore", INPUT=folder / "geochem.shp", **inputs)["log"]
+    )
+    with pytest.raises(QgsProcessingException, match="no data under any sample. It covers"):
+        run("explore", INPUT=folder / "geochem.csv", CRS="EPSG:4269", **inputs)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "field"),
+    [
+        ("tellus/GSI_Tellus_2013*.csv", "Fe2O3_%"),
+        ("tellus/*set1.csv", "AS"),
+        ("ga_lab_batch/*.csv", "Ag"),
+        ("ga_lab_batch/*.xlsx", "Ag"),
+        ("phosphate_brazil/*.csv", "P2O5"),
+    ],
+)
+def test_lab_files_are_read_as_pandas_reads_them(real_data, tmp_path, pattern, field):
+    (path,) = real_data.glob(pattern)
+    table = (pd.read_excel if path.suffix == ".xlsx" else pd.read_csv)(path, dtype=str)
+    cells = (
+        table.rename(columns=str.strip)[field].str.strip().replace({"-": None, "": None}).dropna()
+    )
+    values = cells.str.lstrip("<").astype(float) / np.where(cells.str.startswith("<"), 2, 1)
+    groups = {"GROUP_FIELDS": "LITO"} if "LITO" in table else {}
+    results = run("explore", INPUT=path, FIELD=field, **groups, REPORT=tmp_path / "r.html")
+    assert results["MEAN"] == pytest.approx(values.mean(), rel=1e-12)
+    assert f"{len(values):,} samples of" in results["log"]
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert not groups or all(rock in page for rock in table["LITO"][cells.index])
+
+
+def test_phosphate_intervals_give_a_grade_model_as_they_are(real_data):
+    layer = QgsVectorLayer(str(real_data / "phosphate_brazil" / "drillholes.csv"))
+    layer.setSubsetString("BHID < 'DH-0040'")
+    inputs = {
+        "FIELD": "P2O5",
+        "DOMAIN_FIELDS": "LITO",
+        "BLOCK_SIZE": 50,
+        "OUTPUT": "TEMPORARY_OUTPUT",
+    }
+    results = run("grademodel", INPUT=layer, **inputs)
+    assert "named in 'BHID'" in results["log"] and "rare classes are pooled" in results["log"]
+    assert 4 < np.nanmean(read_raster(results["OUTPUT"])) < 12
