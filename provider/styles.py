@@ -111,7 +111,9 @@ class Benched:
 
     def apply(self, layer: QgsMapLayer) -> None:
         self.style.apply(layer)
-        layer.renderer().setInputBand(self.band)
+        renderer = layer.renderer().clone()  # setting it anew brings the legend up to date
+        renderer.setInputBand(self.band)
+        layer.setRenderer(renderer)
         edges = enumerate(zip(self.levels[1:], self.levels), 1)
         elevation = layer.elevationProperties()
         elevation.setEnabled(True)

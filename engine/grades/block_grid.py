@@ -69,8 +69,8 @@ class BlockGrid:
         return [(bench, row, column) for bench in benches for row in rows for column in columns]
 
     def below(self, elevation: float) -> BlockGrid:
-        """Without the benches that lie wholly above `elevation`. The last always stays."""
-        dropped = int(np.sum(self.levels[1:-1] >= elevation))
+        """Without the benches whose centres lie above `elevation`. The last always stays."""
+        dropped = int(np.sum(self.levels[1:-1] + self.size[2] / 2 >= elevation))
         corner = (*self.corner[:2], float(self.levels[dropped]))
         return replace(self, corner=corner, shape=(self.shape[0] - dropped, *self.shape[1:]))
 

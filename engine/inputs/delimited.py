@@ -39,8 +39,8 @@ def check_text_table(
             f"'{path.name}' is saved as UTF-16 (Unicode text). Save it as CSV UTF-8, or add it "
             "as a delimited text layer with its encoding set to UTF-16."
         )
-    for number, line in enumerate(lines, skipped_lines + 1):
-        if "\0" in line.rstrip("\0\r\n"):
+    for number, text in enumerate(lines, skipped_lines + 1):
+        if "\0" in text.rstrip("\0\r\n"):
             raise InputError(
                 f"In '{path.name}', line {number} holds a NUL character, past which QGIS reads no "
                 "cell. Open the file in a spreadsheet, and save it again."

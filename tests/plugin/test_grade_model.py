@@ -76,7 +76,9 @@ def test_models_load_with_named_domains_and_benches_on_the_elevation_slider(demo
     for layer in (grades, domains):
         band = layer.elevationProperties().bandForElevationRange(layer, QgsDoubleRange(1101, 1102))
         assert centres_of(layer.source())[2][band - 1, 0, 0] == 1105
-    assert np.isfinite(read_raster(demo["blocks"])[grades.renderer().inputBand() - 1]).mean() > 0.5
+        assert (
+            np.isfinite(read_raster(layer.source())[layer.renderer().inputBand() - 1]).mean() > 0.5
+        )
 
 
 def test_the_report_has_the_evidence(demo):
