@@ -27,11 +27,8 @@ class GradeStage:
 
     def __init__(self, training: Training, members: Flags) -> None:
         self._training, self._samples = training, training.samples.subset(members)
-        domains, targets, weights = (
-            training.domains,
-            training.targets[members],
-            training.weights[members],
-        )
+        domains = training.domains
+        targets, weights = training.targets[members], training.weights[members]
         self._combinations = domains.filled_combinations(self._samples)
         ranks = domains.ranked(self._combinations, targets[:, 0], weights)
         copies = (
@@ -106,13 +103,15 @@ class GradeTuning:
 
 
 def _blend(estimates: Floats, values: Floats, lengths: Floats) -> Floats:
-    """The weights of the mix that best fits the held-out grades, without adding or losing metal.
+    """The weights of the mix that best fits the held-out grades.
 
-    A squared mean of roots runs low, so it is first raised to the metal of the plain mean. Errors
-    grow with the grade, so each counts against it, or the richest few holes would set the weights.
+    A squared mean of roots runs low, so it is first raised to the held-out metal, though never past
+    the plain mean's, as a few rich holes could ask for that. Errors grow with the grade, so each
+    counts against it, or those holes would set the weights too.
     """
     metal, raised = estimates @ lengths, np.ones(len(estimates))
-    raised[1:-1] = metal[0] / metal[1:-1] if metal.all() else 1
+    if metal.all():
+        raised[1:-1] = np.maximum(min(values @ lengths, metal[0]) / metal[1:-1], 1)
     level = estimates.mean(axis=0)
     emphasis = np.sqrt(lengths / (level + (0.2 * level.mean() or 1.0)))
     errors = (estimates.T * raised - values[:, None]) * emphasis[:, None]

@@ -36,6 +36,15 @@ def grid_variogram(
     return found
 
 
+def image_semivariances(scores: Floats, distances: Floats, are_classes: bool) -> Floats:
+    """At distances in cells, up to half the image, past which it stays as it is."""
+    lags = np.unique(np.geomspace(1, max(max(scores.shape) // 2, 1), 24).round().astype(int))
+    measured = np.fmax.accumulate(
+        np.append(0, grid_variogram(scores, lags, are_classes=are_classes))
+    )
+    return np.interp(distances, np.append(0, lags), measured)
+
+
 def connectivity(is_high: Flags, lags: Integers, axis: int) -> Floats:
     """Of the pairs of high cells at each lag, the share that high cells join, side to side."""
     bodies, found = ndimage.label(is_high)[0], np.full(len(lags), np.nan)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Flags, Floats
 from ..covariate import CovariateLayer
-from ..geostats.kriging import Kriging
+from ..geostats.interpolation import FittedInterpolation
+from ..geostats.kriging import FittedKriging, Kriging
 from ..geostats.transforms import NormalScores
 from ..geostats.variogram_fit import fit_variogram
 from ..grid import Window
@@ -15,6 +16,8 @@ from ..parallel import parallel_map
 from ..tiling import whole_maps
 from .conditioning import Conditioning
 from .gaussian_field import GaussianField
+
+_MOST_CELLS_WITH_MARGINS = 2_000_000
 
 
 class Guide:
@@ -51,32 +54,47 @@ class Guide:
         self.mean = np.where(np.isnan(at_data + self.mean), self.mean, at_data)
 
     def errors(self, count: int, rng: np.random.Generator) -> Floats:
-        """Fields that could be the kriging's error: what it misses of a made-up truth."""
-        field, (rows, columns), data = (
-            GaussianField(self.variogram, self._area.grid),
-            self.mean.shape,
-            self._data,
-        )
+        """Fields that could be the kriging's error: what it misses of a made-up truth.
+
+        That truth reaches past the grid, to the samples round it. Any beyond are drawn apart.
+        """
+        shape, cells = np.array(self.mean.shape), np.array([self._data.rows, self._data.columns]).T
+        margin = max((_MOST_CELLS_WITH_MARGINS**0.5 - shape.max()) // 2, 0)
+        low = cells.min(axis=0).clip(-margin, 0).astype(int)
+        high = (cells.max(axis=0) + 1).clip(shape, shape + margin).astype(int)
+        field = GaussianField(self.variogram, tuple(high - low), self._area.grid.cell_size)
+        is_covered = np.asarray(((cells >= low) & (cells < high)).all(axis=1))
 
         def error(own: np.random.Generator) -> Floats:
-            truth = field.draw(own)
-            sampled = truth[data.rows % truth.shape[0], data.columns % truth.shape[1]]
-            return truth[:rows, :columns] - self._kriged(sampled, with_variance=False)["estimate"]
+            truth, sampled = field.draw(own), own.normal(0, self.variogram.sill**0.5, len(cells))
+            sampled[is_covered] = truth[tuple((cells - low)[is_covered].T)]
+            on_grid = truth[tuple(map(slice, -low, shape - low))]
+            return on_grid - self._kriged(sampled, with_variance=False)["estimate"]
 
-        return np.array(parallel_map(error, rng.spawn(count)))
+        errors = np.array(parallel_map(error, rng.spawn(count)))
+        if not is_covered.all():  # independent values overstate the error
+            errors *= min(np.sqrt(np.nanmean(self.deviation**2) / np.nanmean(errors**2)), 1)
+        return errors
+
+    @property
+    def samples_on_the_map(self) -> int:
+        return int(
+            np.isfinite(self._data.gridded(self.mean.shape, self._data.values) + self.mean).sum()
+        )
 
     def _kriged(self, values: Floats, with_variance: bool) -> dict[str, Floats]:
-        fitted, grid = (
-            Kriging(self.variogram).fit_distinct(self._data.places, values.astype(float)),
-            self._area.grid,
-        )
-        return whole_maps(
-            self._area,
-            lambda window, inside: fitted.predict(
-                grid.centres(window)[inside], with_variance=with_variance
-            )._asdict(),
-            ["estimate", "variance"][: 1 + with_variance],
-        )
+        fitted = Kriging(self.variogram).fit_distinct(self._data.places, values.astype(float))
+        return kriged_maps(fitted, self._area, with_variance)
+
+
+def kriged_maps(
+    fitted: FittedKriging | FittedInterpolation, area: MapArea, with_variance: bool
+) -> dict[str, Floats]:
+    def predict(window: Window, inside: Flags) -> dict[str, Floats]:
+        centres = area.grid.centres(window)[inside]
+        return fitted.predict(centres, with_variance=with_variance)._asdict()
+
+    return whole_maps(area, predict, ["estimate", "variance"] if with_variance else ["estimate"])
 
 
 def _trend(
@@ -91,12 +109,8 @@ def _trend(
     centred = forest.cross_fitted - forest.cross_fitted.mean()
     slope = float(np.clip(centred @ scores / (centred @ centred or 1), 0, 1))
 
-    def predict(window: Window, inside: np.ndarray) -> dict[str, Floats]:
-        return {
-            "trend": slope
-            * forest.trees.mean(
-                np.column_stack([layer.on_grid[window][inside] for layer in layers])
-            )
-        }
+    def predict(window: Window, inside: Flags) -> dict[str, Floats]:
+        at_cells = np.column_stack([layer.on_grid[window][inside] for layer in layers])
+        return {"trend": slope * forest.trees.mean(at_cells)}
 
     return slope * forest.cross_fitted, whole_maps(area, predict, ["trend"])["trend"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from . import kernel
-from .grid_statistics import grid_variogram
+from .grid_statistics import image_semivariances
 from .lanes import LANES, LEVELS, Lanes
 from .neighbourhood import FEEDBACK_TILE, IS_SAMPLE, UNKNOWN, Adaptation, Offsets, Search
 from .settings import Settings
@@ -77,14 +77,12 @@ class Sampler:
         # The image has few places as rich as a peak, so it takes more candidates to meet one.
         guides = np.zeros(len(rows)) if task.guide is None else task.guide[self._open]
         rarity = np.exp(guides.clip(0, 4) ** 2 / 2).astype(np.float32) / 2
+        cells = (rows + reach) * self._grid.shape[1] + columns + reach
+        across = self._open.shape[1] // FEEDBACK_TILE + 1
+        tiles = rows // FEEDBACK_TILE * across + columns // FEEDBACK_TILE
         self._steps = (
-            np.ravel_multi_index((rows + reach, columns + reach), self._grid.shape).astype(
-                np.int32
-            ),
-            np.ravel_multi_index(
-                (rows // FEEDBACK_TILE, columns // FEEDBACK_TILE),
-                np.array(self._open.shape) // FEEDBACK_TILE + 1,
-            ).astype(np.int32),
+            cells.astype(np.int32),
+            tiles.astype(np.int32),
             (guides if task.guide is None else coded(guides)).astype(np.int16),
             rarity.clip(1, settings.peak_effort),
         )
@@ -134,15 +132,6 @@ def _coding(scores: Floats, are_classes: bool) -> Callable[[Floats], Floats]:
         return lambda some: np.where(np.isnan(some), np.nan, np.searchsorted(classes, some))
     low, span = known.min(), np.ptp(known) or 1.0
     return lambda some: ((some - low) / span * LEVELS).clip(0, LEVELS).round()
-
-
-def image_semivariances(scores: Floats, distances: Floats, are_classes: bool) -> Floats:
-    """At distances in cells, up to half the image, past which it stays as it is."""
-    lags = np.unique(np.geomspace(1, max(max(scores.shape) // 2, 1), 24).round().astype(int))
-    measured = np.fmax.accumulate(
-        np.append(0, grid_variogram(scores, lags, are_classes=are_classes))
-    )
-    return np.interp(distances, np.append(0, lags), measured)
 
 
 def _adaptation(pattern: Floats, are_classes: bool, reach: int, settings: Settings) -> Adaptation:

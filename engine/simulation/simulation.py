@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from .. import limits
 from ..arrays import Floats
@@ -22,13 +21,13 @@ from ..map_area import MapArea
 from ..parallel import Result, limited_threads, parallel_map, thread_count
 from ..progress import Progress
 from ..samples import Samples
-from ..tiling import whole_maps
 from .conditioning import Conditioning
-from .guide import Guide
-from .sampler import Sampler, Task, image_semivariances
+from .grid_statistics import image_semivariances
+from .guide import Guide, kriged_maps
+from .sampler import Sampler, Task
 from .settings import RECOMMENDED, Settings
 from .training_image import TrainingImage
-from .weights import spatial_weight, structure_weight, value_weight
+from .weights import weight_maps
 
 WHOLE = (slice(None), slice(None))
 _CELLS_AT_ONCE = 20_000_000
@@ -121,7 +120,8 @@ class PreparedSimulation:
         """The image's 90th percentile. Of classes, only the highest exceeds it."""
         if self.model.are_classes:
             return float(self.classes[-2])
-        return float(f"{np.nanquantile(self.image.values, 0.9):.3g}")
+        decimals = 2 - int(np.floor(np.log10(np.nanstd(self.image.values) or 1)))
+        return round(float(np.nanquantile(self.image.values, 0.9)), decimals)
 
     def notes(self) -> list[str]:
         data, notes = self.data, []
@@ -145,65 +145,35 @@ class PreparedSimulation:
     def kriged(self) -> Floats:
         """The ordinary kriging of the samples themselves."""
         assert self.data
-        fitted, grid = Interpolation().fit(self.data.places, self.data.values), self.area.grid
-        return whole_maps(
-            self.area,
-            lambda window, inside: fitted.predict(
-                grid.centres(window)[inside], with_variance=False
-            )._asdict(),
-            ["estimate"],
-        )["estimate"]
+        fitted = Interpolation().fit(self.data.places, self.data.values)
+        return kriged_maps(fitted, self.area, with_variance=False)["estimate"]
 
     @cached_property
     def path_weights(self) -> dict[str, Floats]:
         """Eqs. 1-3 on the grid. Without samples there are none, and the path is random."""
         if not self.data:
             return {}
-        settings, grid, are_classes = self.model.settings, self.area.grid, self.model.are_classes
-        distances = (
-            KDTree(self.data.places).query(grid.centres(WHOLE)[self.inside])[0] / grid.cell_size
+        are_classes, scores = self.model.are_classes, self.image.scores[0]
+        expected = None
+        if not are_classes:
+            expected = self.guide.scale.values_at(self.guide.mean) if self.guide else self.kriged
+        semivariances = image_semivariances(scores, np.arange(max(scores.shape)), are_classes)
+        return weight_maps(
+            self.area.grid, self.inside, self.data, expected, semivariances, self.model.settings
         )
-        lags = np.arange(max(self.image.scores.shape[1:]))
-        semivariances = image_semivariances(self.image.scores[0], lags, are_classes)
-        shares = semivariances / (semivariances.max() or 1)
-        spacing = np.sqrt(self.inside.sum() / max(self.data.on_grid.sum(), 1))
-        short_range = settings.short_range or np.sqrt(spacing * max(np.argmax(shares >= 0.95), 1))
-        columns = {
-            "spatial": spatial_weight(distances, settings),
-            "value": np.ones(len(distances))
-            if are_classes
-            else value_weight(self._expected()[self.inside], settings),
-            "structure": structure_weight(
-                distances, np.interp(distances, lags, shares), short_range
-            ),
-        }
-        maps: dict[str, Floats] = {
-            name: np.full(grid.shape, np.nan, dtype=np.float32) for name in columns
-        }
-        for name, column in columns.items():
-            maps[name][self.inside] = column
-        return maps
 
     def sampler(self, settings: Settings | None = None) -> Sampler:
         """Other `settings` may change how the image is sampled, but not how it was made."""
-        settings, data, guide, shape = (
-            settings or self.model.settings,
-            self.data,
-            self.guide,
-            self.inside.shape,
-        )
-        values = (
-            data.gridded(shape, data.values) if data else np.full(shape, np.nan, dtype=np.float32)
-        )
-        scores = data.gridded(shape, guide.scale.forward(data.values)) if data and guide else values
-        weights = list(self.path_weights.values()) if settings.knowledge_driven else []
-        task = Task(
-            self.inside,
-            values,
-            scores,
-            guide.mean if guide else None,
-            np.prod(weights, axis=0) if weights else None,
-        )
+        settings, data, guide = settings or self.model.settings, self.data, self.guide
+        values = scores = np.full(self.inside.shape, np.nan, dtype=np.float32)
+        weights = None
+        if data:
+            values = scores = data.gridded(values.shape, data.values)
+            if guide:
+                scores = data.gridded(values.shape, guide.scale.forward(data.values))
+            if settings.knowledge_driven:
+                weights = np.prod(list(self.path_weights.values()), axis=0)  # Eq. 4
+        task = Task(self.inside, values, scores, guide.mean if guide else None, weights)
         return Sampler(self.image, task, self.model.are_classes, settings)
 
     def for_each(
@@ -216,6 +186,3 @@ class PreparedSimulation:
     def generator(self, number: int) -> np.random.Generator:
         """Each realisation has its own, so none depends on how many there are, or on threads."""
         return np.random.default_rng([self.model.seed, 1, number])
-
-    def _expected(self) -> Floats:
-        return self.guide.scale.values_at(self.guide.mean) if self.guide else self.kriged

@@ -12,8 +12,9 @@ from ..geostats.transforms import NormalScores
 from .guide import Guide
 from .lanes import COPIES
 
-# A small grid gets several images, or its few patterns would repeat and its luck would show.
-_CELLS_WANTED = 200_000
+# A map with few cells gets several images, or its patterns would repeat. So does one with few
+# samples, whose overall level is in doubt: one image would fix that for every realisation.
+_CELLS_WANTED, _SAMPLES_WANTED, _MOST_CELLS = 200_000, 400, 8_000_000
 _BLURS = 2.0 ** np.arange(-1, 7, 0.5)
 
 
@@ -44,8 +45,12 @@ class TrainingImage:
     @classmethod
     def textured(cls, guide: Guide, rng: np.random.Generator) -> TrainingImage:
         """The kriged scores plus a simulated error, which gives back their lost variance."""
-        cells = np.isfinite(guide.mean).sum()
-        copies = next((count for count in COPIES if count * cells >= _CELLS_WANTED), COPIES[-1])
+        cells, samples = np.isfinite(guide.mean).sum(), guide.samples_on_the_map
+        wanted = max(_CELLS_WANTED / cells, _SAMPLES_WANTED / max(samples, 1))
+        affordable = [
+            count for count in COPIES if count == 1 or count * guide.mean.size <= _MOST_CELLS
+        ]
+        copies = next((count for count in affordable if count >= wanted), affordable[-1])
         scores = guide.mean + guide.errors(copies, rng)
         return cls(guide.scale.values_at(scores), scores, guide.mean, True)
 

@@ -1,8 +1,11 @@
 """The knowledge-driven path: Eqs. 1-4 of the paper."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
+from ..grid import Grid
+from .conditioning import Conditioning
 from .settings import Settings
 
 
@@ -29,6 +32,28 @@ def structure_weight(distances: Floats, shares_of_sill: Floats, short_range: flo
     return np.where(
         distances < short_range, 1 + 3.2 * shares_of_sill**1.6, 1 + 0.8 * shares_of_sill
     )
+
+
+def weight_maps(
+    grid: Grid,
+    inside: Flags,
+    data: Conditioning,
+    values: Floats | None,
+    semivariances: Floats,
+    settings: Settings,
+) -> dict[str, Floats]:
+    """The three weights. Classes have no `values`. `semivariances` are the image's, by lag."""
+    centres = grid.centres((slice(None), slice(None)))[inside]
+    distances = KDTree(data.places).query(centres)[0] / grid.cell_size
+    shares = semivariances / (semivariances.max() or 1)
+    spacing = np.sqrt(inside.sum() / max(data.on_grid.sum(), 1))
+    short_range = settings.short_range or np.sqrt(spacing * max(np.argmax(shares >= 0.95), 1))
+    at_distances = np.interp(distances, np.arange(len(shares)), shares)
+    spatial, value, structure = np.full((3, *grid.shape), np.nan, dtype=np.float32)
+    spatial[inside] = spatial_weight(distances, settings)
+    value[inside] = 1 if values is None else value_weight(values[inside], settings)
+    structure[inside] = structure_weight(distances, at_distances, short_range)
+    return {"spatial": spatial, "value": value, "structure": structure}
 
 
 def coarseness(rows: Integers, columns: Integers, levels: int) -> Integers:
@@ -62,6 +87,5 @@ def with_sweeps(
             (rng.permutation(np.flatnonzero(levels >= level)), level)
             for _ in range(sweeps * (level >= 2))
         ]
-    return np.concatenate([cells for cells, _ in parts]), np.concatenate(
-        [np.full(len(cells), level) for cells, level in parts]
-    )
+    cells, of_part = zip(*parts, strict=True)
+    return np.concatenate(cells), np.repeat(of_part, list(map(len, cells)))

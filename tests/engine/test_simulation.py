@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 from scipy.ndimage import gaussian_filter
+from scipy.spatial import KDTree
 
 from orefield.benchmarks import realisations
 from orefield.engine.covariate import Covariate, CovariateLayer
@@ -138,6 +139,17 @@ def test_the_default_follows_the_truth_and_keeps_the_variance_that_kriging_loses
     assert 0.8 < np.mean((fields.min(axis=0) <= truth) & (truth <= fields.max(axis=0))) < 0.99
 
 
+def test_a_small_window_between_samples_keeps_its_uncertainty(survey):
+    few = replace(survey[0], coordinates=survey[0].coordinates[:40], values=survey[0].values[:40])
+    gaps = KDTree(few.coordinates).query(CENTRES[10:-10, 10:-10])[0]
+    x, y = CENTRES[10:-10, 10:-10][np.unravel_index(gaps.argmax(), gaps.shape)]
+    fields, prepared = simulated(
+        RECOMMENDED, few, count=24, area=MapArea(Grid(x - 15, y + 12, 0.5, 60, 50))
+    )
+    spread = prepared.guide.scale.forward(fields).std(axis=0).mean()
+    assert spread == pytest.approx(prepared.guide.deviation.mean(), rel=0.35)
+
+
 def test_each_module_is_on_by_default_and_changes_the_result(survey):
     assert (
         VARIANTS["KD-ADS"] == (RECOMMENDED.knowledge_driven, RECOMMENDED.adaptive) == (True, True)
@@ -203,8 +215,10 @@ def test_held_out_values_reach_no_prediction(survey, settings):
 
 
 def test_gaussian_fields_have_their_variogram(rng):
-    field = GaussianField(parse_variogram("0.2 nugget + spherical(200, 50, azimuth=45)"), GRID)
-    draws = np.array([field.draw(rng)[:50, :60] for _ in range(40)])
+    field = GaussianField(
+        parse_variogram("0.2 nugget + spherical(200, 50, azimuth=45)"), GRID.shape, 10
+    )
+    draws = np.array([field.draw(rng) for _ in range(40)])
     along, across = draws[:, 3:, :-3] - draws[:, :-3, 3:], draws[:, 3:, 3:] - draws[:, :-3, :-3]
     assert [np.mean(along**2) / 2, np.mean(across**2) / 2] == pytest.approx(
         [0.513, 1.167], rel=0.06
