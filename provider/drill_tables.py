@@ -147,11 +147,13 @@ class DrillReader:
 
     def _depths(self, column: Column) -> Floats:
         """In the coordinates' unit. One table that names its unit speaks for those that don't."""
-        stated = filter(None, map(roles.stated_metres, [column.name, *self._depth_fields]))
+        stated = list(filter(None, map(roles.stated_metres, [column.name, *self._depth_fields])))
         given = _METRES[self._request.choice("DEPTH_UNIT")]
-        own, wanted = given or next(stated, None), metres_per_unit(self.frame.working)
-        if given and not wanted:
-            raise InputError("DEPTH_UNIT needs the unit of the collars. Set their CRS.")
+        own, wanted = given or next(iter(stated), None), metres_per_unit(self.frame.working)
+        if not wanted and (given or len(set(stated)) > 1):
+            raise InputError(
+                "Depths can't be converted, as the collars' unit isn't known. Set their CRS."
+            )
         # A survey foot is two parts in a million longer than a foot.
         if not own or not wanted or not column.name or abs(own / wanted - 1) < 1e-5:
             return _numbers(column)

@@ -15,6 +15,8 @@ from .problems import Problems
 _STRAIGHT_DOWN = np.array([[0.0, 0.0, -1.0]])
 # No hole turns by more than a right angle between two stations. A wrong sign does.
 _REVERSAL = np.radians(90.001)
+# A collar that is further from its first station holds a placeholder, such as 0 and 0.
+_COLLAR_AGREES = np.radians(20)
 _SHARP_DEGREES, _SHARP_DEGREES_PER_LENGTH = 10, 0.5
 _IN_WORDS = {
     "negative": "negative downwards",
@@ -48,7 +50,7 @@ def hole_paths(
         depths, headings = by_hole.get(hole, (np.empty(0), np.empty((0, 3))))
         if is_aimed[row] and not (depths <= 0).any():
             joined = np.concatenate([collar_headings[[row]], headings])
-            if not (doglegs(joined[:2]) > _REVERSAL).any():
+            if not (doglegs(joined[:2]) > _COLLAR_AGREES).any():
                 depths, headings = np.append(0.0, depths), joined
         if not len(depths):
             depths, headings = np.zeros(1), _STRAIGHT_DOWN

@@ -57,7 +57,7 @@ _CLERICAL = re.compile(
     "f?id|(samp|sample|lab|batch|job|cert|certificate)(id|no|nr|num|number|name|type|code)?"
     "|.*(comment|remark|descr|note|date|logged|logger|geologist).*"
 )
-_GEOLOGICAL = re.compile(".*(lit[ho]|rock|alter|domain|zone|weather|oxidation).*")
+_GEOLOGICAL = re.compile(".*(lith(?!ium)|lito|rock|alter|domain|zone|weather|oxidation).*")
 
 
 def is_clerical(name: str) -> bool:

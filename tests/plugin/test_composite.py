@@ -101,6 +101,22 @@ def test_other_names_ids_and_conventions_give_the_same_composites(tmp_path, chan
     )
 
 
+def test_a_placeholder_direction_at_the_collar_bends_no_hole(tmp_path):
+    header, *collars = TABLES["COLLARS"]
+    changes = {
+        "COLLARS": [[*header, "azimuth", "dip"], *([*row, 0, 0] for row in collars)],
+        "SURVEYS": [TABLES["SURVEYS"][0], ["007", 50, 90, -30], ["DH 2", 50, 0, -90]],
+    }
+    rows = read_table(composite(tmp_path, changes)["OUTPUT"])
+    assert column(rows, "mid_z") == pytest.approx([299.5, 298.75, 298.25, 309])
+
+
+def test_lithium_is_a_grade_and_a_rock_in_the_assays_is_a_domain(tmp_path):
+    assays = [["hole", "from", "to", "Lithium", "Lith"], [7, 0, 1, 20, "A"], [7, 1, 2, 40, "A"]]
+    (row,) = read_table(composite(tmp_path, {"ASSAYS": assays, "GEOLOGY": None})["OUTPUT"])
+    assert (row["Lithium"], row["Lith"]) == (30, "A")
+
+
 def test_semicolons_and_decimal_commas(tmp_path):
     commas = {
         n: [[str(c).replace(".", ",") for c in row] for row in rows] for n, rows in TABLES.items()
@@ -150,6 +166,11 @@ def test_parameters_override_the_names(tmp_path):
             "'1 %' is not a",
         ),
         ({"ASSAYS": [*TABLES["ASSAYS"], ["007\0", 4, 6, 14, 1]]}, {}, "line 5 holds a NUL"),
+        (
+            headed(ASSAYS="hole,from_m,to_m,id,Cu", GEOLOGY="hole,from_ft,to_ft,rock,note"),
+            {},
+            "Set their CRS",
+        ),
         ({}, {"DIP_FIELD": "plunge"}, "No table has the field 'plunge'"),
     ],
 )
