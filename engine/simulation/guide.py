@@ -36,7 +36,7 @@ class Guide:
         residuals, trend = scale.forward(data.values), np.zeros(area.grid.shape, dtype=np.float32)
         self.trend_r2: float | None = None
         if layers:
-            at_samples, trend = _trend(data, residuals, area, layers, seed)
+            at_samples, trend = _trend(data, residuals, weights, area, layers, seed)
             self.trend_r2 = float(1 - np.var(residuals - at_samples) / np.var(residuals))
             residuals = residuals - at_samples
         variogram = fit_variogram(data.places, residuals).variogram
@@ -98,7 +98,12 @@ def kriged_maps(
 
 
 def _trend(
-    data: Conditioning, scores: Floats, area: MapArea, layers: Sequence[CovariateLayer], seed: int
+    data: Conditioning,
+    scores: Floats,
+    weights: Floats,
+    area: MapArea,
+    layers: Sequence[CovariateLayer],
+    seed: int,
 ) -> tuple[Floats, Floats]:
     """At the samples, by trees that never saw them, and on the grid."""
     from ..learners.forest import UNTUNED, OutOfBagForest  # scikit-learn is slow to load
@@ -106,8 +111,9 @@ def _trend(
     firsts = np.unique(data.of_sample, return_index=True)[1]
     features = np.column_stack([layer.at_samples[firsts] for layer in layers]).astype(np.float32)
     forest = OutOfBagForest(features, scores, UNTUNED | {"min_samples_leaf": [5, 20]}, seed)
-    centred = forest.cross_fitted - forest.cross_fitted.mean()
-    slope = float(np.clip(centred @ scores / (centred @ centred or 1), 0, 1))
+    # Declustered, as the forest looks better where samples crowd than it is on the map.
+    centred = forest.cross_fitted - weights @ forest.cross_fitted
+    slope = float(np.clip((weights * centred) @ scores / (weights @ centred**2 or 1), 0, 1))
 
     def predict(window: Window, inside: Flags) -> dict[str, Floats]:
         at_cells = np.column_stack([layer.on_grid[window][inside] for layer in layers])
