@@ -27,6 +27,7 @@ dependencies:
   - psutil
   # Checks
   - pytest
+  - pytest-xdist
   - hypothesis
   - ruff
   - mypy

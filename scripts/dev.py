@@ -148,7 +148,7 @@ def test(pytest_arguments: list[str]) -> int:
         ["ruff", "format", "--no-cache", "--check", "."],
         ["mypy", *packages, "--package=orefield.scripts"],
         ["lint-imports", "--no-cache", "--no-logo"],
-        ["pytest", *pytest_arguments],
+        ["pytest", "--numprocesses=2", "--dist=loadfile", *pytest_arguments],
         folder=CHECKOUT,
     )
 

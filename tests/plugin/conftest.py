@@ -1,14 +1,9 @@
-import subprocess
-import sys
-from pathlib import Path
-
 import numpy as np
 import pytest
 
 pytest.importorskip("qgis.core")
 
 from orefield.benchmarks.sample_runs import sample_inputs
-from orefield.provider import about
 from orefield.scripts.headless import start_qgis
 from orefield.tests.plugin.support import run, write_csv
 
@@ -31,18 +26,6 @@ def district(plugin, tmp_path_factory):
 def composites(district):
     path = district / "composites.gpkg"
     return run("composite", **sample_inputs("composite", district, path), OUTPUT=path)["OUTPUT"]
-
-
-@pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    """The files that the demo says it made, by name. They are full-size runs with the defaults."""
-    command = [
-        sys.executable,
-        about.PLUGIN_FOLDER / "scripts" / "demo.py",
-        tmp_path_factory.mktemp("demo"),
-    ]
-    lines = subprocess.check_output(command, text=True).partition("Results:\n")[2].splitlines()
-    return {name: Path(path) for name, path in (line.split(maxsplit=1) for line in lines)}
 
 
 @pytest.fixture(scope="session")

@@ -115,3 +115,16 @@ def read_table(source):
 
 def column(rows, name):
     return np.array([np.nan if row[name] in (None, "") else float(row[name]) for row in rows])
+
+
+def centres_of(path):
+    dataset = open_raster(path)
+    bands = [dataset.GetRasterBand(n + 1).GetMetadata() for n in range(dataset.RasterCount)]
+    z = np.array([(float(band["Z_BOTTOM"]) + float(band["Z_TOP"])) / 2 for band in bands])
+    bench, row, place = np.indices((len(z), dataset.RasterYSize, dataset.RasterXSize))
+    x0, xx, xy, y0, yx, yy = dataset.GetGeoTransform()
+    return (
+        x0 + xx * (place + 0.5) + xy * (row + 0.5),
+        y0 + yx * (place + 0.5) + yy * (row + 0.5),
+        z[bench],
+    )

@@ -1,13 +1,14 @@
-"""The grade model through QGIS. The demo's run is the default model on the synthetic porphyry."""
+"""The grade model through QGIS."""
 
 import json
 
 import numpy as np
 import pytest
-from qgis.core import QgsDoubleRange, QgsProcessingException, QgsRasterLayer
+from qgis.core import QgsProcessingException
 
 from orefield.tests.plugin.support import (
     UTM,
+    centres_of,
     column,
     open_raster,
     read_raster,
@@ -16,83 +17,6 @@ from orefield.tests.plugin.support import (
     write_csv,
     write_raster,
 )
-
-
-def centres_of(path):
-    dataset = open_raster(path)
-    bands = [dataset.GetRasterBand(n + 1).GetMetadata() for n in range(dataset.RasterCount)]
-    z = np.array([(float(band["Z_BOTTOM"]) + float(band["Z_TOP"])) / 2 for band in bands])
-    bench, row, place = np.indices((len(z), dataset.RasterYSize, dataset.RasterXSize))
-    x0, xx, xy, y0, yx, yy = dataset.GetGeoTransform()
-    return (
-        x0 + xx * (place + 0.5) + xy * (row + 0.5),
-        y0 + yx * (place + 0.5) + yy * (row + 0.5),
-        z[bench],
-    )
-
-
-@pytest.fixture(scope="module")
-def against_truth(demo):
-    """The truth, the grade and its bounds, of the blocks that have them all."""
-    folder = demo["blocks"].parent
-    true_path = folder / "data" / "synthetic_true_blocks.tif"
-    true_grades = dict(
-        zip(
-            zip(*(c.ravel() for c in centres_of(true_path)), strict=True),
-            read_raster(true_path).ravel(),
-            strict=True,
-        )
-    )
-    truth = [
-        true_grades.get(at, np.nan)
-        for at in zip(*(c.ravel() for c in centres_of(demo["blocks"])), strict=True)
-    ]
-    blocks = np.array(
-        [
-            truth,
-            *(read_raster(folder / f"blocks{end}.tif").ravel() for end in ("", "_lower", "_upper")),
-        ]
-    )
-    return blocks[:, ~np.isnan(blocks).any(axis=0)]
-
-
-def test_the_bounds_hold_nine_true_blocks_in_ten(against_truth):
-    truth, grade, lower, upper = against_truth
-    assert len(truth) > 60_000
-    assert ((lower >= 0) & (lower <= grade) & (grade <= upper)).all()
-    assert 0.85 <= np.mean((lower <= truth) & (truth <= upper)) <= 0.95
-
-
-def test_tonnes_and_metal_above_the_median_are_near_the_truth(against_truth):
-    truth, grade = against_truth[:2]
-    ore, true_ore = grade[grade >= np.median(truth)], truth[truth >= np.median(truth)]
-    assert len(ore) == pytest.approx(len(true_ore), rel=0.1)
-    assert ore.sum() == pytest.approx(true_ore.sum(), rel=0.1)
-
-
-def test_models_load_with_named_domains_and_benches_on_the_elevation_slider(demo):
-    grades, domains = (QgsRasterLayer(str(demo[name])) for name in ("blocks", "domains"))
-    assert "Potassic | Hypogene" in [entry.label for entry in domains.renderer().classes()]
-    for layer in (grades, domains):
-        band = layer.elevationProperties().bandForElevationRange(layer, QgsDoubleRange(1101, 1102))
-        assert centres_of(layer.source())[2][band - 1, 0, 0] == 1105
-        assert (
-            np.isfinite(read_raster(layer.source())[layer.renderer().inputBand() - 1]).mean() > 0.5
-        )
-
-
-def test_the_report_has_the_evidence(demo):
-    page = demo["block_report"].read_text(encoding="utf-8")
-    for words in (
-        "In training holes",
-        "Balanced accuracy",
-        "Kappa",
-        "declustered",
-        "Swath",
-        "Levene",
-    ):
-        assert words in page
-    assert page.count("data:image/png") == 6
 
 
 @pytest.fixture(scope="module")

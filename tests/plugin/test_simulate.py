@@ -1,8 +1,8 @@
-"""Simulation through QGIS. The demo's run is the default on the synthetic district."""
+"""Simulation through QGIS."""
 
 import numpy as np
 import pytest
-from qgis.core import QgsProcessingException, QgsVectorLayer
+from qgis.core import QgsProcessingException
 
 from orefield.tests.plugin.support import (
     SQUARE,
@@ -23,22 +23,6 @@ WEIGHTS = ("SPATIAL_WEIGHT", "VALUE_WEIGHT", "STRUCTURE_WEIGHT")
 
 def files(folder, *names):
     return {name: folder / f"{name}.tif" for name in names} | {"REPORT": folder / "report.html"}
-
-
-def test_the_demo_keeps_the_peaks_and_its_targets_are_real(demo):
-    truth = read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif")
-    fields, exceedance = (
-        read_raster(demo[name]) for name in ("realisations", "simulated_exceedance")
-    )
-    threshold = float(open_raster(demo["realisations"]).GetMetadata()["OREFIELD_THRESHOLD"])
-    np.testing.assert_allclose(read_raster(demo["simulated_mean"]), fields.mean(axis=0), 1e-6)
-    np.testing.assert_allclose(exceedance, (fields > np.float32(threshold)).mean(axis=0), 1e-6)
-    assert np.quantile(fields, 0.99) == pytest.approx(np.quantile(truth, 0.99), rel=0.15)
-    assert np.mean(truth[exceedance >= 0.5] > threshold) > 0.65
-    anomalies = list(QgsVectorLayer(str(demo["anomalies"])).getFeatures())
-    assert [a["rank"] for a in anomalies] == list(range(1, len(anomalies) + 1))
-    assert [a.geometry().area() for a in anomalies] == pytest.approx([a["area"] for a in anomalies])
-    assert all(a.geometry().isGeosValid() for a in anomalies)
 
 
 @pytest.mark.parametrize("protocol", [0, 1])

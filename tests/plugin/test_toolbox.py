@@ -142,11 +142,6 @@ def test_qgis_process_shows_a_refusal_without_a_traceback(survey_csv, tmp_path):
     assert "Traceback" not in finished.stderr + finished.stdout
 
 
-def test_the_demo_runs_and_says_where_its_results_are(demo):
-    assert {"estimate", "report", "blocks", "tonnage"} <= set(demo)
-    assert all(path.stat().st_size > 1000 for path in demo.values())
-
-
 def test_the_zip_holds_the_plugin_and_nothing_else(tmp_path):
     from orefield.scripts.dev import build_zip
 

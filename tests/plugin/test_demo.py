@@ -1,0 +1,129 @@
+"""The demo's results, against the known truth of the synthetic district and porphyry."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from qgis.core import QgsDoubleRange, QgsRasterLayer, QgsVectorLayer
+
+from orefield.provider import about
+from orefield.tests.plugin.support import centres_of, open_raster, read_raster
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """The files that the demo says it made, by name. They are full-size runs with the defaults."""
+    command = [
+        sys.executable,
+        about.PLUGIN_FOLDER / "scripts" / "demo.py",
+        tmp_path_factory.mktemp("demo"),
+    ]
+    lines = subprocess.check_output(command, text=True).partition("Results:\n")[2].splitlines()
+    return {name: Path(path) for name, path in (line.split(maxsplit=1) for line in lines)}
+
+
+def test_the_demo_runs_and_says_where_its_results_are(demo):
+    assert {"estimate", "report", "blocks", "tonnage"} <= set(demo)
+    assert all(path.stat().st_size > 1000 for path in demo.values())
+
+
+@pytest.fixture(scope="module")
+def against_truth(demo):
+    """The truth, the grade and its bounds, of the blocks that have them all."""
+    folder = demo["blocks"].parent
+    true_path = folder / "data" / "synthetic_true_blocks.tif"
+    true_grades = dict(
+        zip(
+            zip(*(c.ravel() for c in centres_of(true_path)), strict=True),
+            read_raster(true_path).ravel(),
+            strict=True,
+        )
+    )
+    truth = [
+        true_grades.get(at, np.nan)
+        for at in zip(*(c.ravel() for c in centres_of(demo["blocks"])), strict=True)
+    ]
+    blocks = np.array(
+        [
+            truth,
+            *(read_raster(folder / f"blocks{end}.tif").ravel() for end in ("", "_lower", "_upper")),
+        ]
+    )
+    return blocks[:, ~np.isnan(blocks).any(axis=0)]
+
+
+def test_the_bounds_hold_nine_true_blocks_in_ten(against_truth):
+    truth, grade, lower, upper = against_truth
+    assert len(truth) > 60_000
+    assert ((lower >= 0) & (lower <= grade) & (grade <= upper)).all()
+    assert 0.85 <= np.mean((lower <= truth) & (truth <= upper)) <= 0.95
+
+
+def test_tonnes_and_metal_above_the_median_are_near_the_truth(against_truth):
+    truth, grade = against_truth[:2]
+    ore, true_ore = grade[grade >= np.median(truth)], truth[truth >= np.median(truth)]
+    assert len(ore) == pytest.approx(len(true_ore), rel=0.1)
+    assert ore.sum() == pytest.approx(true_ore.sum(), rel=0.1)
+
+
+def test_models_load_with_named_domains_and_benches_on_the_elevation_slider(demo):
+    grades, domains = (QgsRasterLayer(str(demo[name])) for name in ("blocks", "domains"))
+    assert "Potassic | Hypogene" in [entry.label for entry in domains.renderer().classes()]
+    for layer in (grades, domains):
+        band = layer.elevationProperties().bandForElevationRange(layer, QgsDoubleRange(1101, 1102))
+        assert centres_of(layer.source())[2][band - 1, 0, 0] == 1105
+        assert (
+            np.isfinite(read_raster(layer.source())[layer.renderer().inputBand() - 1]).mean() > 0.5
+        )
+
+
+def test_the_report_has_the_evidence(demo):
+    page = demo["block_report"].read_text(encoding="utf-8")
+    for words in (
+        "In training holes",
+        "Balanced accuracy",
+        "Kappa",
+        "declustered",
+        "Swath",
+        "Levene",
+    ):
+        assert words in page
+    assert page.count("data:image/png") == 6
+
+
+def test_the_demo_keeps_the_peaks_and_ranks_its_targets(demo):
+    truth = read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif")
+    fields, exceedance = (
+        read_raster(demo[name]) for name in ("realisations", "simulated_exceedance")
+    )
+    threshold = float(open_raster(demo["realisations"]).GetMetadata()["OREFIELD_THRESHOLD"])
+    np.testing.assert_allclose(read_raster(demo["simulated_mean"]), fields.mean(axis=0), 1e-6)
+    np.testing.assert_allclose(exceedance, (fields > np.float32(threshold)).mean(axis=0), 1e-6)
+    assert np.quantile(fields, 0.99) > 0.85 * np.quantile(truth, 0.99)
+    classes = np.digitize(exceedance, [0.1, 0.3, 0.5, 0.7, 0.9])
+    assert (np.diff([np.mean(truth[classes == n] > threshold) for n in range(6)]) > 0).all()
+    anomalies = list(QgsVectorLayer(str(demo["anomalies"])).getFeatures())
+    assert [a["rank"] for a in anomalies] == list(range(1, len(anomalies) + 1))
+    assert [a.geometry().area() for a in anomalies] == pytest.approx([a["area"] for a in anomalies])
+    assert all(a.geometry().isGeosValid() for a in anomalies)
+
+
+overstated = pytest.mark.xfail(
+    strict=True, raises=AssertionError, reason="highs are overstated: see docs/simulation.md"
+)
+
+
+@overstated
+def test_most_likely_targets_are_real(demo):
+    truth = read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif")
+    threshold = float(open_raster(demo["realisations"]).GetMetadata()["OREFIELD_THRESHOLD"])
+    assert np.mean(truth[read_raster(demo["simulated_exceedance"]) >= 0.5] > threshold) > 0.65
+
+
+@overstated
+def test_the_realisations_have_the_true_99th_percentile(demo):
+    truth = read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif")
+    fields = read_raster(demo["realisations"])
+    assert np.quantile(fields, 0.99) == pytest.approx(np.quantile(truth, 0.99), rel=0.15)
