@@ -93,12 +93,19 @@ def test_the_report_has_the_evidence(demo):
     assert page.count("data:image/png") == 6
 
 
-def test_the_demo_keeps_the_peaks_and_ranks_its_targets(demo):
-    truth = read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif")
-    fields, exceedance = (
-        read_raster(demo[name]) for name in ("realisations", "simulated_exceedance")
+@pytest.fixture(scope="module")
+def simulated(demo):
+    """The truth, the realisations, their exceedance and its threshold."""
+    return (
+        read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif"),
+        read_raster(demo["realisations"]),
+        read_raster(demo["simulated_exceedance"]),
+        float(open_raster(demo["realisations"]).GetMetadata()["OREFIELD_THRESHOLD"]),
     )
-    threshold = float(open_raster(demo["realisations"]).GetMetadata()["OREFIELD_THRESHOLD"])
+
+
+def test_the_demo_keeps_the_peaks_and_ranks_its_targets(demo, simulated):
+    truth, fields, exceedance, threshold = simulated
     np.testing.assert_allclose(read_raster(demo["simulated_mean"]), fields.mean(axis=0), 1e-6)
     np.testing.assert_allclose(exceedance, (fields > np.float32(threshold)).mean(axis=0), 1e-6)
     assert np.quantile(fields, 0.99) > 0.85 * np.quantile(truth, 0.99)
@@ -116,14 +123,12 @@ overstated = pytest.mark.xfail(
 
 
 @overstated
-def test_most_likely_targets_are_real(demo):
-    truth = read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif")
-    threshold = float(open_raster(demo["realisations"]).GetMetadata()["OREFIELD_THRESHOLD"])
-    assert np.mean(truth[read_raster(demo["simulated_exceedance"]) >= 0.5] > threshold) > 0.65
+def test_most_likely_targets_are_real(simulated):
+    truth, _, exceedance, threshold = simulated
+    assert np.mean(truth[exceedance >= 0.5] > threshold) > 0.65
 
 
 @overstated
-def test_the_realisations_have_the_true_99th_percentile(demo):
-    truth = read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif")
-    fields = read_raster(demo["realisations"])
+def test_the_realisations_have_the_true_99th_percentile(simulated):
+    truth, fields = simulated[:2]
     assert np.quantile(fields, 0.99) == pytest.approx(np.quantile(truth, 0.99), rel=0.15)
