@@ -20,6 +20,7 @@ dependencies:
   - xgboost=*=cpu*
   - pytorch=*=cpu_generic*
   - shap
+  - distributed
   # The published protocol, and independent references for tests and benchmarks
   - pykrige
   - scikit-gstat

@@ -29,6 +29,10 @@ _VARIABLES = {
     "measurement": "A measurement",
     "classes": "Class codes",
 }
+_SITINGS = {
+    "plan": "By plan, or from earlier assays",
+    "eye": "By eye, where the ground looked rich",
+}
 _WEIGHTS = {
     "SPATIAL_WEIGHT": Map("spatial", "Path weight of nearness to samples", "error"),
     "VALUE_WEIGHT": Map("value", "Path weight of value", "error"),
@@ -59,6 +63,11 @@ class Algorithm(OreFieldAlgorithm):
         neighbourhoods = {"adaptive": "Adaptive octagon", "fixed": "Fixed square"}
         return [
             *parameters.samples(optional=True),
+            explained(
+                choice("SITING", "The samples were sited", _SITINGS),
+                "Grab samples of gossans and veins are richer than the ground round them. No "
+                "statistic can tell that from a follow-up survey, so say which it was.",
+            ),
             simulation.training_image(),
             *parameters.covariates(classes_advanced=True),
             *parameters.grid(),
@@ -150,6 +159,7 @@ class Algorithm(OreFieldAlgorithm):
                 adaptive=request.choice("NEIGHBOURHOOD") == "adaptive",
             ),
             are_classes=are_classes,
+            sited_by_eye=request.choice("SITING") == "eye",
             count=count,
             threshold=threshold,
             least_probability=request.read("Double", "ANOMALY_PROBABILITY"),

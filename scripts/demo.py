@@ -85,6 +85,7 @@ def simulate_the_district(folder: Path, data: dict[str, Path]) -> dict[str, Any]
         INPUT=data["samples"],
         FIELD="Cu_ppm",
         COVARIATES=[data["magnetics"], data["gravity"]],
+        SITING="eye",  # the made-up follow-up samples were drawn from the true field
         REALISATIONS=20,
         **{name: folder / file for name, file in files.items()},
     )

@@ -28,6 +28,7 @@ def run(
     outputs: Mapping[str, GridValues],
     settings: Settings,
     are_classes: bool,
+    sited_by_eye: bool,
     count: int,
     threshold: float | None,
     least_probability: float,
@@ -41,7 +42,8 @@ def run(
     Return the "threshold" and, if they are `wanted`, the "image" and the "anomalies".
     """
     progress.stage("Building the training image", 0, 0.1)
-    prepared = Simulation(settings, are_classes, seed).prepare(area, samples, image, layers)
+    model = Simulation(settings, are_classes, seed, sited_by_eye)
+    prepared = model.prepare(area, samples, image, layers)
     for sentence in prepared.notes():
         progress.note(sentence)
     if threshold is None:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import logsumexp
 
 from ..arrays import Flags, Floats
 from ..covariate import CovariateLayer
@@ -18,6 +20,7 @@ from .conditioning import Conditioning
 from .gaussian_field import GaussianField
 
 _MOST_CELLS_WITH_MARGINS = 2_000_000
+_STRONGEST_PREFERENCE = 2.0
 
 
 class Guide:
@@ -31,6 +34,7 @@ class Guide:
         area: MapArea,
         layers: Sequence[CovariateLayer],
         seed: int,
+        sited_by_eye: bool = False,
     ) -> None:
         self.scale, self._data, self._area = scale, data, area
         residuals, trend = scale.forward(data.values), np.zeros(area.grid.shape, dtype=np.float32)
@@ -50,6 +54,9 @@ class Guide:
         kriged = self._kriged(residuals, with_variance=True)
         self.mean: Floats = trend + kriged["estimate"]
         self.deviation: Floats = np.sqrt(kriged["variance"])
+        if sited_by_eye:
+            foreseen = scale.forward(data.values) - residuals + left_out.estimate
+            self.mean -= _preference(self.mean, foreseen[data.on_grid]) * self.deviation**2
         at_data = data.gridded(area.grid.shape, scale.forward(data.values))
         self.mean = np.where(np.isnan(at_data + self.mean), self.mean, at_data)
 
@@ -95,6 +102,26 @@ def kriged_maps(
         return fitted.predict(centres, with_variance=with_variance)._asdict()
 
     return whole_maps(area, predict, ["estimate", "variance"] if with_variance else ["estimate"])
+
+
+def _preference(at_cells: Floats, at_samples: Floats) -> Floats:
+    """How fast the log of the sampling rate rises with each cell's kriged score.
+
+    If the sampler saw the ground itself, samples beat their estimates by that slope times the
+    kriging variance, and unsampled ground falls short by as much. If only earlier assays were seen,
+    it doesn't. The samples look alike in both cases, so the user must say which it was.
+    """
+    scores = at_cells[~np.isnan(at_cells)]
+    scores = scores[:: len(scores) // 50_000 + 1]
+
+    def misfit(terms: Floats) -> float:
+        """Of a Poisson process whose log rate is quadratic, with a standard normal prior."""
+        log_rate = np.polynomial.Polynomial([0, *terms])
+        likelihood = log_rate(at_samples).sum() - len(at_samples) * logsumexp(log_rate(scores))
+        return float(terms @ terms / 2 - likelihood)
+
+    linear, quadratic = minimize(misfit, np.zeros(2), method="Nelder-Mead").x
+    return np.clip(linear + 2 * quadratic * at_cells, 0, _STRONGEST_PREFERENCE)
 
 
 def _trend(

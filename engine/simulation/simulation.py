@@ -40,6 +40,7 @@ class Simulation:
     settings: Settings = RECOMMENDED
     are_classes: bool = False
     seed: int = 0
+    sited_by_eye: bool = False  # samples were taken where the ground itself looked rich
 
     def prepare(
         self,
@@ -53,9 +54,11 @@ class Simulation:
             raise InputError(
                 "Give samples of a measurement, or a training image. Classes need the image."
             )
-        if layers and (samples is None or self.are_classes or not self.settings.textured):
+        has_guide = samples is not None and not self.are_classes and self.settings.textured
+        if (layers or self.sited_by_eye) and not has_guide:
             raise InputError(
-                "Covariates need samples of a measurement, and the recommended protocol."
+                "Covariates, and siting by eye, need samples of a measurement and the recommended "
+                "protocol."
             )
         if image is not None and not np.fmax.reduce(image, None) > np.fmin.reduce(image, None):
             raise InputError("The training image has one value or none, and so no patterns.")
@@ -97,7 +100,9 @@ class PreparedSimulation:
         require_variation(data.values)
         scale = NormalScores.of(data.values, self.sample_weights)
         if settings.textured:
-            self.guide = Guide(data, scale, self.sample_weights, area, layers, model.seed)
+            self.guide = Guide(
+                data, scale, self.sample_weights, area, layers, model.seed, model.sited_by_eye
+            )
         if image is not None:
             self.image = TrainingImage.rescaled(image, scale, self.guide)
         elif self.guide:

@@ -35,6 +35,7 @@ from orefield.engine.simulation.settings import (
     WITH_AN_IMAGE,
 )
 from orefield.engine.simulation.simulation import Simulation
+from orefield.engine.synthetic import make_district
 from orefield.engine.validation.scores import fair_crps
 
 GRID = Grid(1000, 2000, 10, 60, 50)
@@ -274,3 +275,25 @@ class TestOnRealData:
         found = realisations.unconditional("ti_strebelle", True)
         assert abs(found["Mean less the image's"]) <= 0.03
         assert found["Connectivity error"] <= 0.1 and found["Largest copied patch"] <= 0.02
+
+
+def followed_up(district, rng):
+    """The regional samples, and six more round each of their 30 highest assays."""
+    regional = ~district.is_follow_up
+    places, assays = district.sample_coordinates[regional], district.sample_values[regional]
+    more = places[np.argsort(assays)[-30:]].repeat(6, axis=0) + rng.normal(0, 400, (180, 2))
+    cells = district.grid.cells_of(more)
+    inside = ((cells >= 0) & (cells < district.grid.shape)).all(axis=1)
+    found = district.truth[tuple(cells[inside].T)] * rng.lognormal(0, 0.12, inside.sum())
+    return Samples("Cu", np.vstack([places, more[inside]]), np.append(assays, found))
+
+
+@pytest.mark.parametrize("sited_by_eye", [False, True])
+def test_biased_samples_give_the_true_mean_and_tail_of_a_smooth_field(rng, sited_by_eye):
+    district = make_district(7)
+    by_eye = Samples("Cu", district.sample_coordinates, district.sample_values)
+    samples = by_eye if sited_by_eye else followed_up(district, rng)
+    image = Simulation(sited_by_eye=sited_by_eye).prepare(MapArea(district.grid), samples).image
+    assert samples.values.mean() > 1.3 * district.truth.mean()
+    assert image.values.mean() == pytest.approx(district.truth.mean(), rel=0.05)
+    assert np.quantile(image.values, 0.99) == pytest.approx(np.quantile(district.truth, 0.99), 0.15)

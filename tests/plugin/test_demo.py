@@ -117,18 +117,11 @@ def test_the_demo_keeps_the_peaks_and_ranks_its_targets(demo, simulated):
     assert all(a.geometry().isGeosValid() for a in anomalies)
 
 
-overstated = pytest.mark.xfail(
-    strict=True, raises=AssertionError, reason="highs are overstated: see docs/simulation.md"
-)
-
-
-@overstated
 def test_most_likely_targets_are_real(simulated):
     truth, _, exceedance, threshold = simulated
     assert np.mean(truth[exceedance >= 0.5] > threshold) > 0.65
 
 
-@overstated
 def test_the_realisations_have_the_true_99th_percentile(simulated):
     truth, fields = simulated[:2]
     assert np.quantile(fields, 0.99) == pytest.approx(np.quantile(truth, 0.99), rel=0.15)
