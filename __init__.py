@@ -4,4 +4,4 @@
 def classFactory(iface: object) -> object:
     from .provider.plugin import OreFieldPlugin
 
-    return OreFieldPlugin()
+    return OreFieldPlugin(iface)

@@ -15,7 +15,7 @@ from ..engine.learners.backbones import fit_backbone
 from ..engine.learners.learner import Inputs
 from ..engine.learners.tuning import inner_folds
 from ..engine.mapping.points import Encoding
-from ..engine.parallel import parallel_map
+from ..engine.parallel import spread
 from ..engine.validation.folds import spatial_folds
 from .surveys import paper_sized_survey
 from .timing import header, row
@@ -36,9 +36,9 @@ def main() -> None:
     header("Grid", "OreField", "GridSearchCV(n_jobs=2)", "Speed-up")
     totals = np.zeros(2)
     for name in _PEERS:
-        parallel_map(_warm_up, range(2), in_processes=True)
+        list(spread(_warm_up, range(2), in_processes=True))
         start = time.perf_counter()
-        parallel_map(partial(_ours, name, features, values), outer, in_processes=True)
+        list(spread(partial(_ours, name, features, values), outer, in_processes=True))
         middle = time.perf_counter()
         for held_out in outer:
             inner = PredefinedSplit(inner_folds(int(np.sum(~held_out)), 0))

@@ -1,32 +1,50 @@
-"""The one seam through which work is shared between cores."""
+"""The one seam through which work is shared between cores, processes and machines."""
 
+from __future__ import annotations
+
+import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from functools import cache
-from typing import TypeVar
+from functools import cache, partial
+from typing import Any, TypeVar
 
 import joblib
 import threadpoolctl
 
+from .cluster import Cluster, stop_if_abandoned
 from .progress import SILENT, Progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# On macOS these two bring an OpenMP each, and crash a process that loads both.
+RIVAL_LIBRARIES = ("torch", "xgboost") if sys.platform == "darwin" else ()
+
 _thread_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+_cluster: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
 _blas_lock = threading.Lock()
 
 
+def limited_threads(count: int | None) -> AbstractContextManager[None]:
+    """Use at most `count` of this computer's threads inside the block. None means one per core."""
+    return _holding(_thread_limit, count)
+
+
 @contextmanager
-def limited_threads(count: int | None) -> Iterator[None]:
-    """Use at most `count` threads inside the block. None means one per core."""
-    token = _thread_limit.set(count)
+def on_cluster(scheduler: str | None) -> Iterator[None]:
+    """Inside the block, folds, tuning and realisations run on the Dask cluster at this address.
+
+    Each side runs code that the other sends, so the cluster must be a trusted one.
+    """
+    cluster = Cluster(scheduler) if scheduler else None
     try:
-        yield
+        with _holding(_cluster, cluster):
+            yield
     finally:
-        _thread_limit.reset(token)
+        if cluster:
+            cluster.close()
 
 
 def thread_count() -> int:
@@ -34,36 +52,93 @@ def thread_count() -> int:
 
 
 def parallel_map(
+    task: Callable[[Item], Result], items: Sequence[Item], progress: Progress = SILENT
+) -> list[Result]:
+    """`task` of each item, in order, on threads. Calls inside a task stay on its thread."""
+    return list(_counted(_here(task, items), len(items), progress))
+
+
+def spread(
     task: Callable[[Item], Result],
     items: Sequence[Item],
     progress: Progress = SILENT,
     in_processes: bool = False,
-) -> list[Result]:
-    """`task` of each item, in order. Inside a task, further calls run on that task's thread.
+    library_of: Callable[[Item], str | None] = lambda item: None,
+) -> Iterator[Result]:
+    """`parallel_map` for long tasks. They may run elsewhere, so they must touch no file.
 
-    Processes take seconds to start, and suit long tasks that hold the GIL.
+    Processes take seconds to start, and suit tasks that hold the GIL.
     """
-    threads = min(thread_count(), len(items))
-    results = []
+    rivals = [name if name in RIVAL_LIBRARIES else "" for name in map(library_of, items)]
+    if (cluster := _cluster.get()) and len(items) > 1:
+        finished = cluster.results(partial(_alone, task), items)
+    elif any(rivals):
+        finished = _apart(task, items, rivals)
+    elif in_processes and min(thread_count(), len(items)) > 1:
+        finished = _in_processes(task, items)
+    else:
+        finished = _here(task, items)
+    return _counted(finished, len(items), progress)
+
+
+def _counted(results: Iterable[Result], count: int, progress: Progress) -> Iterator[Result]:
+    for number, result in enumerate(results, 1):
+        progress.update(number / count)
+        yield result
+
+
+def _here(task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     with _single_threaded_blas():
-        if threads > 1:
-            backend = "loky" if in_processes else "threading"
-            # Arrays that joblib shared as read-only maps would make numba compile everything again.
-            pool = joblib.Parallel(threads, backend, "generator", batch_size=1, max_nbytes=None)
-            finished = pool(joblib.delayed(_alone)(task, item) for item in items)
+        if (threads := min(thread_count(), len(items))) > 1:
+            pool = joblib.Parallel(threads, "threading", "generator")
+            yield from pool(joblib.delayed(_alone)(task, item) for item in items)
         else:
-            finished = map(task, items)
-        for result in finished:
-            results.append(result)
-            progress.update(len(results) / len(items))
-    return results
+            for item in items:
+                stop_if_abandoned()
+                yield task(item)
+
+
+def _in_processes(
+    task: Callable[[Item], Result], items: Sequence[Item], library: str | None = ""
+) -> Iterator[Result]:
+    pool = joblib.Parallel(
+        max(thread_count(), 2),  # one would mean this process
+        "loky",
+        "generator",
+        pre_dispatch=thread_count() if thread_count() == 1 else "2 * n_jobs",
+        batch_size=1,
+        max_nbytes=None,  # arrays shared as read-only maps would make numba compile again
+        initializer=str,  # joblib reuses processes only for the same arguments
+        initargs=(library,),
+    )
+    yield from pool(joblib.delayed(_alone)(task, item) for item in items)
+
+
+def _apart(
+    task: Callable[[Item], Result], items: Sequence[Item], libraries: Sequence[str | None]
+) -> Iterator[Result]:
+    results: dict[int, Result] = {}
+    for library in dict.fromkeys(libraries):
+        numbers = [number for number, own in enumerate(libraries) if own == library]
+        finished = _in_processes(task, [items[number] for number in numbers], library)
+        results.update(zip(numbers, finished, strict=True))
+    yield from (results[number] for number in range(len(items)))
 
 
 def _alone(task: Callable[[Item], Result], item: Item) -> Result:
     # A BLAS that is built on OpenMP takes its limit from each thread. Left at the default, its
     # threads would spin against ours, and kriging would take many times as long.
-    with limited_threads(1), _libraries().select(user_api="openmp").limit(limits=1):
+    with limited_threads(1), _single_threaded_blas(), _openmp().limit(limits=1):
         return task(item)
+
+
+@contextmanager
+def _holding(variable: ContextVar[Any], value: object) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
 
 
 @contextmanager
@@ -84,6 +159,11 @@ def _libraries() -> threadpoolctl.ThreadpoolController:
     import scipy.linalg  # noqa: F401  (it may bring its own BLAS, which must be loaded to be found)
 
     return threadpoolctl.ThreadpoolController()
+
+
+@cache
+def _openmp() -> threadpoolctl.ThreadpoolController:
+    return _libraries().select(user_api="openmp")
 
 
 @cache

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+REPORTING = "Writing the report"
+
 
 @dataclass(frozen=True)
 class Progress:

@@ -1,9 +1,9 @@
 """The worker process. It takes requests on standard input and answers on standard output.
 
 Each is a line of JSON. {"job": name} loads a module of `jobs`, so that its imports overlap QGIS's
-reading of the layers. With "folder" and "threads", it also runs it, sending [kind, content] lines
-that end with "done", "refused" or "failed". {"scratch": folder} names one to delete if QGIS goes,
-and null forgets those.
+reading of the layers. With "folder", "threads" and "scheduler", it also runs it, sending
+[kind, content] lines that end with "done", "refused" or "failed". "spent" asks for no further job.
+{"scratch": folder} names one to delete if QGIS goes, and null forgets those.
 """
 
 import importlib
@@ -20,7 +20,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from .errors import InputError
+from .errors import SET_UP_REMEDY, InputError
 from .process_tree import end_tree
 
 Send = Callable[[str, float | str], None]
@@ -92,12 +92,17 @@ def _job(request: dict[str, Any]) -> Callable[..., object]:
 def _outcome(request: dict[str, Any], send: Send) -> tuple[str, str]:
     try:
         from . import handover
-        from .parallel import limited_threads
+        from .parallel import RIVAL_LIBRARIES, limited_threads, on_cluster
         from .progress import Progress
 
         folder, run = Path(request["folder"]), _job(request)
-        with limited_threads(request["threads"]):
-            result = run(**handover.load(folder, handover.ARGUMENTS), progress=Progress(send))
+        send("started", "")
+        try:
+            with limited_threads(request["threads"]), on_cluster(request["scheduler"]):
+                result = run(**handover.load(folder, handover.ARGUMENTS), progress=Progress(send))
+        finally:
+            if sys.modules.keys() & RIVAL_LIBRARIES:
+                send("spent", "")
         handover.save(folder, handover.RESULT, result)
     except InputError as error:
         return "refused", str(error)
@@ -108,9 +113,7 @@ def _outcome(request: dict[str, Any], send: Send) -> tuple[str, str]:
         frames = traceback.extract_tb(error.__traceback__)
         if isinstance(error, ImportError) or any(frame.name == "<module>" for frame in frames):
             return "refused", (
-                f"OreField's engine can't load a library ({error}) in {sys.executable}. Install "
-                "the libraries as the README says, and name that Python in OreField's Processing "
-                "settings."
+                f"{SET_UP_REMEDY} The engine can't load a library ({error}) in {sys.executable}."
             )
         if isinstance(error, OSError):
             return "refused", f"A file could not be read or written: {error}"

@@ -110,5 +110,6 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
             raise QgsProcessingException(str(error)) from None
         except (OSError, RuntimeError) as error:  # GDAL raises RuntimeError
             raise QgsProcessingException(f"A file could not be read or written: {error}") from None
+        feedback.pushDebugInfo(request.clock.summary())
         feedback.setProgress(100)
         return results

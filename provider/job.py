@@ -13,29 +13,38 @@ import numpy as np
 from qgis.core import QgsProcessingException, QgsProcessingUtils
 
 from ..engine import handover
-from ..engine.errors import InputError
+from ..engine.errors import SET_UP_REMEDY, InputError
 from ..engine.grid import Grid
 from ..engine.grid_file import GridFile
-from . import worker_pool
+from ..engine.progress import REPORTING
+from . import clock, settings, worker_pool
+from .environment import engine_python
 from .geotiff import Layout
+from .pythons import Python
 from .request import Request
 from .staging import require_space
 
 _SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 # Reading the layers comes before this share of the progress bar, and writing them after it.
-_ENGINE_PERCENT = (5, 95)
+_ENGINE_PERCENTS = (5, 95)
 
 
 class Job:
     """A context manager. Making one starts the engine's imports, while the layers are read."""
 
-    def __init__(self, name: str, request: Request) -> None:
-        self._name, self._request = name, request
+    def __init__(
+        self,
+        name: str,
+        request: Request,
+        python: Python | None = None,
+        percents: tuple[int, int] = _ENGINE_PERCENTS,
+    ) -> None:
+        self._name, self._request, self._percents = name, request, percents
         self._numbers = itertools.count()
         if name:
-            self._worker = worker_pool.take()
+            self._worker = worker_pool.take(python or engine_python())
             self._worker.send(job=name)
-        self._is_sound = True
+        self._is_sound, self._is_spent = True, False
 
     def __enter__(self) -> Job:
         scratch = QgsProcessingUtils.tempFolder(self._request.context)
@@ -45,7 +54,7 @@ class Job:
 
     def __exit__(self, *exception: object) -> None:
         self.clear_if_orphaned(None)
-        if not self._is_sound:
+        if self._is_spent or not self._is_sound:
             self._worker.end()
         elif self._name:
             worker_pool.give_back(self._worker)
@@ -66,18 +75,26 @@ class Job:
         handover.save(self.folder, handover.ARGUMENTS, arguments)
         threads = request.context.maximumThreads()
         self._is_sound = False
+        request.clock.turn_to(clock.START_UP)
         self._worker.send(
-            job=self._name, folder=str(self.folder), threads=threads if threads > 0 else None
+            job=self._name,
+            folder=str(self.folder),
+            threads=threads if threads > 0 else None,
+            scheduler=settings.read(settings.SCHEDULER),
         )
+        has_started = False
         while True:
             request.stop_if_cancelled()
             kind, content = self._worker.reply(_SECONDS_BETWEEN_CANCEL_CHECKS)
             if kind == "done":
                 self._is_sound = True
+                request.clock.turn_to(clock.WRITING)
                 return handover.load(self.folder, handover.RESULT)
             if kind == "refused":
                 self._is_sound = True
                 raise InputError(content)
+            if kind == "died" and not has_started:
+                raise InputError(f"OreField's engine can't start: {content} {SET_UP_REMEDY}")
             if kind == "died":
                 raise QgsProcessingException(
                     f"OreField's engine stopped unexpectedly: {content} Nothing was written. If "
@@ -87,13 +104,19 @@ class Job:
                 raise QgsProcessingException(
                     f"This is a fault in OreField. Please report it, with this text:\n{content}"
                 )
+            has_started |= kind == "started"
             self._show(kind, content)
 
     def _show(self, kind: str, content: Any) -> None:
-        feedback, (first, last) = self._request.feedback, _ENGINE_PERCENT
+        feedback, (first, last) = self._request.feedback, self._percents
         if kind == "progress":
             feedback.setProgress(first + content * (last - first))
+        elif kind == "started":
+            self._request.clock.turn_to(clock.COMPUTING)
+        elif kind == "spent":
+            self._is_spent = True
         elif kind == "stage":
+            self._request.clock.turn_to(clock.FIGURES if content == REPORTING else clock.COMPUTING)
             feedback.setProgressText(content)
         elif kind == "note":
             self._request.note(content)

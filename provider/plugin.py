@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import importlib
 import pkgutil
+from typing import Any
 
-from processing.core.ProcessingConfig import ProcessingConfig, Setting
+from processing.core.ProcessingConfig import ProcessingConfig
 from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from . import about, worker_pool
-from .worker_process import PYTHON_SETTING
+from . import about, settings, worker_pool
+from .welcome import offer_setting_up
 
 
 class OreFieldProvider(QgsProcessingProvider):
@@ -28,16 +29,12 @@ class OreFieldProvider(QgsProcessingProvider):
 
     def load(self) -> bool:
         ProcessingConfig.settingIcons[self.name()] = self.icon()
-        description = "Python that has the engine's libraries (empty: QGIS's own)"
-        ProcessingConfig.addSetting(
-            Setting(self.name(), PYTHON_SETTING, description, "", valuetype=Setting.FILE)
-        )
-        ProcessingConfig.readSettings()
+        settings.register(self.name())
         self.refreshAlgorithms()
         return True
 
     def unload(self) -> None:
-        ProcessingConfig.removeSetting(PYTHON_SETTING)
+        settings.unregister()
         worker_pool.shut_down()
 
     def loadAlgorithms(self) -> None:
@@ -55,7 +52,8 @@ class OreFieldProvider(QgsProcessingProvider):
 
 
 class OreFieldPlugin:
-    def __init__(self) -> None:
+    def __init__(self, iface: Any) -> None:
+        self._iface = iface
         self._provider: OreFieldProvider | None = None
 
     def initProcessing(self) -> None:
@@ -66,6 +64,7 @@ class OreFieldPlugin:
 
     def initGui(self) -> None:
         self.initProcessing()
+        offer_setting_up(self._iface)
 
     def unload(self) -> None:
         if self._provider is not None:

@@ -11,6 +11,7 @@ from qgis.core import QgsRasterLayer
 
 from ..engine.grid import Grid
 from ..engine.grid_file import GridFile, GridValues
+from .clock import WRITING
 from .crs import Crs, length_unit
 from .geotiff import Layout, write_geotiff
 from .job import Job
@@ -87,6 +88,7 @@ class RasterOutput:
         **details: str,
     ) -> None:
         """`class_names` name the values 1, 2 and so on of a map whose style is "classes"."""
+        self._request.clock.turn_to(WRITING)
         path, layout = self._outputs.staged(destination), self._layout_of(planned)
         metadata = {f"OREFIELD_{key.upper()}": text for key, text in details.items()}
         metadata |= {"OREFIELD_QUANTITY": planned.key, "TIFFTAG_IMAGEDESCRIPTION": planned.title}

@@ -18,6 +18,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QVariant
 
 from .choices import choice_indices, choice_keys
+from .clock import Clock
 
 Item = TypeVar("Item")
 _ITEMS_BETWEEN_CANCEL_CHECKS = 2000
@@ -39,6 +40,7 @@ class Request:
         self.algorithm, self.parameters = algorithm, parameters
         self.context, self.feedback = context, feedback
         self.notes: list[str] = []
+        self.clock = Clock()
 
     def note(self, text: str) -> None:
         """Tell the log, and the report, what was chosen, changed or left out."""

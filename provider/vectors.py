@@ -22,6 +22,7 @@ from qgis.core import (
 from ..engine.arrays import Floats
 from ..engine.errors import InputError
 from ..engine.inputs.spreadsheet_safety import as_inert_text
+from .clock import WRITING
 from .crs import Crs
 from .outputs import Outputs, is_file
 from .records import Columns, as_columns, as_points, features_for, fields_for
@@ -66,6 +67,7 @@ class VectorOutput:
         features: Iterable[QgsFeature],
     ) -> str:
         """Write the output parameter `name`, and return what it is called now."""
+        self._request.clock.turn_to(WRITING)
         destination, features = self._outputs.destinations[name], self._request.watching(features)
         if is_file(destination):
             self.to_file(Path(destination), fields, wkb_type, crs, features)

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import threading
 
-from .worker_process import Worker, engine_python
+from .pythons import Python
+from .worker_process import Worker
 
 _lock = threading.Lock()
 _idle: list[Worker] = []
 
 
-def take() -> Worker:
-    python = engine_python()
+def take(python: Python) -> Worker:
     with _lock:
         worker = _idle.pop() if _idle else None
     if worker and worker.is_alive and worker.python == python:

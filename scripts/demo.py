@@ -9,16 +9,19 @@ from typing import Any
 MAPS = ("OUTPUT", "LOWER", "UPPER", "EXCEEDANCE", "TREND", "RESIDUAL", "APPLICABILITY")
 
 
-def process(algorithm: str, **inputs: object) -> dict[str, Any]:
+def process(algorithm: str | Path, **inputs: object) -> dict[str, Any]:
+    """The results of one of OreField's algorithms, or of a modeler file, with the log as "log"."""
+    name = str(algorithm) if isinstance(algorithm, Path) else f"orefield:{algorithm}"
     finished = subprocess.run(
-        ["qgis_process", "--json", "run", f"orefield:{algorithm}", "-"],
+        ["qgis_process", "--json", "run", name, "-"],
         input=json.dumps({"inputs": inputs}, default=str),
         capture_output=True,
         encoding="utf-8",
     )
     if finished.returncode:
-        sys.exit(f"orefield:{algorithm} failed.\n{finished.stderr}")
-    return dict(json.loads(finished.stdout)["results"])
+        sys.exit(f"{name} failed.\n{finished.stderr}")
+    answer = json.loads(finished.stdout)
+    return {**answer["results"], "log": answer.get("log", {})}
 
 
 def map_the_district(folder: Path, data: dict[str, Path]) -> dict[str, Any]:

@@ -4,6 +4,7 @@
     python scripts/dev.py test [ARGS...]   ruff, mypy, import-linter and pytest (ARGS go to pytest)
     python scripts/dev.py run CMD...       any command, with the plugin enabled in a scratch profile
     python scripts/dev.py zip              dist/orefield.zip, for "Install from ZIP"
+    python scripts/dev.py prove            installs the ZIP in a bare QGIS 3.40, and the engine alone
     python scripts/dev.py bench [NAME...]  the benchmarks, each beside its peer
 
 It needs Python's standard library and one of micromamba, mamba or conda.
@@ -23,7 +24,17 @@ from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 SOURCE_PACKAGES = ["algorithms", "engine", "provider"]
-SHIPPED = ["__init__.py", "metadata.txt", "LICENSE", "README.md", "icons", *SOURCE_PACKAGES]
+SHIPPED = [
+    "__init__.py",
+    "metadata.txt",
+    "LICENSE",
+    "README.md",
+    "CHANGELOG.md",
+    "icons",
+    "models",
+    "requirements",
+    *SOURCE_PACKAGES,
+]
 
 
 def cache_folder() -> Path:
@@ -47,14 +58,14 @@ def package_manager() -> str:
     sys.exit("This needs micromamba, mamba or conda on PATH, to install QGIS from conda-forge.")
 
 
-def built_environment() -> Path:
-    """The environment for today's environment.yml, built if it isn't there whole."""
-    recipe = (CHECKOUT / "environment.yml").read_bytes()
+def built_environment(recipe_file: str = "environment.yml") -> Path:
+    """The environment for today's recipe, built if it isn't there whole."""
+    recipe = (CHECKOUT / recipe_file).read_bytes()
     prefix = cache_folder() / f"env-{fingerprint(recipe)}"
     finished = prefix / "orefield-finished"
     if not finished.exists():
         manager = package_manager()
-        print(f"Building the environment in {prefix} (once; about 4 GB).", file=sys.stderr)
+        print(f"Building the environment in {prefix} (once; up to 4 GB).", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)
         with tempfile.TemporaryDirectory() as folder:
             # The managers write beside the recipe, and the checkout may be read-only.
@@ -93,12 +104,18 @@ def checkout_home() -> Path:
             subprocess.run(junction, stdout=subprocess.DEVNULL, check=True)
         else:
             link.symlink_to(CHECKOUT)
-    organisation = "qgis.org" if sys.platform == "darwin" else "QGIS"
-    settings = home / "qgis" / "profiles" / "default" / organisation / "QGIS3.ini"
+    enabled_profile(home / "qgis")
+    return home
+
+
+def enabled_profile(configuration: Path, more_settings: str = "") -> Path:
+    """The default profile under this QGIS_CUSTOM_CONFIG_PATH, with the plugin switched on."""
+    profile = configuration / "profiles" / "default"
+    settings = profile / ("qgis.org" if sys.platform == "darwin" else "QGIS") / "QGIS3.ini"
     if not settings.exists():
         settings.parent.mkdir(parents=True, exist_ok=True)
-        settings.write_text("[PythonPlugins]\norefield=true\nprocessing=true\n")
-    return home
+        settings.write_text(f"[PythonPlugins]\norefield=true\nprocessing=true\n{more_settings}")
+    return profile
 
 
 def kernel_fingerprint() -> str:
@@ -107,8 +124,17 @@ def kernel_fingerprint() -> str:
     return fingerprint(b"".join(source for source in sources if b"compiled" in source))
 
 
+def qgis_variables(prefix: Path) -> dict[str, str]:
+    variables = activated_variables(prefix)
+    variables.update(PYTHONNOUSERSITE="1", PROJ_NETWORK="OFF")  # on, it costs 5 s a run offline
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # it doubles the import times
+    if sys.platform == "linux" and not variables.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
+        variables.setdefault("QT_QPA_PLATFORM", "offscreen")
+    return variables
+
+
 def command_variables() -> dict[str, str]:
-    variables = activated_variables(built_environment())
+    variables = qgis_variables(built_environment())
     home = checkout_home()
     plugins = str(home / "plugins")
     inherited = [entry for entry in variables.get("PYTHONPATH", "").split(os.pathsep) if entry]
@@ -119,18 +145,15 @@ def command_variables() -> dict[str, str]:
         QGIS_PLUGINPATH=plugins,
         QGIS_CUSTOM_CONFIG_PATH=str(home / "qgis"),
         NUMBA_CACHE_DIR=str(home / "numba" / kernel_fingerprint()),
-        PYTHONNOUSERSITE="1",
-        PROJ_NETWORK="OFF",  # on, it costs 5 s a run when offline
     )
-    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # it doubles the import times
-    if sys.platform == "linux" and not variables.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
-        variables.setdefault("QT_QPA_PLATFORM", "offscreen")
     return variables
 
 
-def run(*commands: list[str], folder: Path | None = None) -> int:
+def run(
+    *commands: list[str], folder: Path | None = None, variables: dict[str, str] | None = None
+) -> int:
     """Run commands in the environment, up to the first that fails, and return its status."""
-    variables = command_variables()
+    variables = variables or command_variables()
     for name, *arguments in commands:
         program = shutil.which(name, path=variables["PATH"])
         if program is None:
@@ -164,6 +187,23 @@ def build_zip(folder: Path) -> Path:
     return target
 
 
+def prove() -> int:
+    variables = qgis_variables(built_environment("scripts/stock-qgis.yml"))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        # The scripts come from the checkout, and the plugin and the engine from what was built.
+        plugin = ["python", "-m", "scripts.prove_plugin", str(build_zip(folder))]
+        engine = ["python", "-m", "scripts.prove_engine", scratch]
+        return run(plugin, engine, folder=CHECKOUT, variables=variables)
+
+
+def bench(names: list[str]) -> int:
+    variables = command_variables()
+    if not names or "peers" in names:
+        variables["OREFIELD_R"] = str(built_environment("benchmarks/peers.yml"))
+    return run(["python", "-m", "orefield.benchmarks", *names], variables=variables)
+
+
 def main(command: str = "", *rest: str) -> int:
     if command == "demo":
         folder = rest[0] if rest else str(checkout_home() / "demo")
@@ -175,8 +215,10 @@ def main(command: str = "", *rest: str) -> int:
     if command == "zip":
         print(build_zip(CHECKOUT / "dist"))
         return 0
+    if command == "prove":
+        return prove()
     if command == "bench":
-        return run(["python", "-m", "orefield.benchmarks", *rest])
+        return bench(list(rest))
     print(__doc__, file=sys.stderr)
     return 0 if command in ("-h", "--help") else 2
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from ..geostats.inverse_distance import InverseDistance
-from ..parallel import parallel_map
+from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..validation.paired_tests import PairedTest, paired_tests
 from ..validation.scores import Scores
@@ -110,7 +110,7 @@ def compare_grade_models(
     tasks = [(name, number) for name in (*cases, KRIGING) for number in range(len(splits))]
     parts: dict[str, list[Predictions]] = {}
     training = {}
-    for (name, _), (found, own) in zip(tasks, parallel_map(run, tasks, progress), strict=True):
+    for (name, _), (found, own) in zip(tasks, spread(run, tasks, progress), strict=True):
         for key, predictions in found.items():
             parts.setdefault(key, []).append(predictions)
         if own:

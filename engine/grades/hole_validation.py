@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
-from ..parallel import parallel_map
+from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..validation.class_scores import class_scores, confusion_matrix
 from ..validation.scores import Scores
 from .domains import OTHER, Domains
-from .grade_model import FittedGradeModel, GradeModel, Tuned
+from .grade_model import FittedGradeModel, GradeModel
 from .hole_samples import HoleSamples
 from .splits import OUTER_FOLDS, hole_folds
 
@@ -88,24 +88,20 @@ def fit_and_validate(
     model: GradeModel, samples: HoleSamples, splits: list[Flags], progress: Progress = SILENT
 ) -> tuple[FittedGradeModel, HoleValidation]:
     """With one split, as in the paper, its settings are kept. With more, all holes tune anew."""
-    delivered: list[FittedGradeModel] = []
 
-    def fit(number: int | None) -> tuple[Tuned, Predictions, Predictions | None] | None:
+    def fit(number: int | None) -> Any:
         if number is None:
-            delivered.append(model.fit(samples))
-            return None
+            return model.fit(samples)
         train = samples.subset(~splits[number])
         fitted = model.fit(train)
         own = None if number else Predictions.of_training(fitted, train)
         return fitted.tuned, Predictions.by(fitted, samples.subset(splits[number])), own
 
-    tasks = [*[None] * (len(splits) > 1), *range(len(splits))]
-    tuned, by_split, (training, *_) = zip(
-        *filter(None, parallel_map(fit, tasks, progress)), strict=True
-    )
+    results = list(spread(fit, [*[None] * (len(splits) > 1), *range(len(splits))], progress))
+    tuned, by_split, (training, *_) = zip(*results[-len(splits) :], strict=True)
     held_out = Predictions.joined(samples, splits, list(by_split))
     validation = HoleValidation(splits, list(by_split), held_out, training)
-    return delivered[0] if delivered else model.fit(samples, tuned[0]), validation
+    return results[0] if len(splits) > 1 else model.fit(samples, tuned[0]), validation
 
 
 def errors_for_bounds(
@@ -118,9 +114,10 @@ def errors_for_bounds(
             for split, part in zip(validation.splits, validation.by_split, strict=True)
         ]
     quick = replace(model, recipe=replace(model.recipe, final_trees=_TREES_FOR_BOUNDS))
+    tuned = fitted.tuned
 
     def predict(split: Flags) -> tuple[Flags, Floats]:
-        refitted = quick.fit(samples.subset(~split), fitted.tuned)
+        refitted = quick.fit(samples.subset(~split), tuned)
         return split, refitted.predict(samples.coordinates[split]).grades
 
-    return parallel_map(predict, hole_folds(samples.holes, OUTER_FOLDS, model.seed))
+    return list(spread(predict, hole_folds(samples.holes, OUTER_FOLDS, model.seed)))

@@ -9,7 +9,7 @@ from ..grades.grade_model import GradeModel
 from ..grades.hole_samples import HoleSamples
 from ..grades.recipes import PUBLISHED, RECOMMENDED
 from ..grades.splits import checked_holes, outer_splits
-from ..progress import Progress
+from ..progress import REPORTING, Progress
 from ..samples import ReportRequest
 
 
@@ -36,7 +36,7 @@ def run(
         f"only, the RMSE is {plain.rmse:.4g}."
     )
     if report:
-        progress.stage("Writing the report", 0.95, 1)
+        progress.stage(REPORTING, 0.95, 1)
         from ..report.grade_comparison import write_report  # matplotlib is slow to load
 
         write_report(report, model, comparison)

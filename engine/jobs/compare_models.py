@@ -12,7 +12,7 @@ from ..mapping.comparison import compare_models
 from ..mapping.comparison_tables import paired_test_rows, prediction_columns, score_rows
 from ..mapping.layers import Layers
 from ..mapping.portraits import portray
-from ..progress import Progress
+from ..progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
 from ..surroundings import Surroundings
 from ..validation.knndm import MAP_POINTS
@@ -59,7 +59,7 @@ def run(
             inside = np.ones_like(inside)
         stage = progress.stage("Mapping each model", 0.85, 0.95)
         portraits = portray(comparison, covariates.at_cells(window, inside), seed, stage)
-        progress.stage("Writing the report", 0.95, 1)
+        progress.stage(REPORTING, 0.95, 1)
         from ..report.comparison import write_report  # matplotlib is slow to load
 
         write_report(report, samples, comparison, portraits, inside)

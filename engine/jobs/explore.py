@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..arrays import Floats
 from ..covariate import Covariate
 from ..exploration import explore
-from ..progress import Progress
+from ..progress import REPORTING, Progress
 from ..report.exploration import write_report
 from ..samples import ReportRequest, Samples
 
@@ -18,6 +18,6 @@ def run(
 ) -> dict[str, float | None]:
     progress.stage("Working out the statistics", 0, 0.4)
     exploration = explore(samples, columns)
-    progress.stage("Writing the report", 0.4, 1)
+    progress.stage(REPORTING, 0.4, 1)
     write_report(report, exploration)
     return {"mean": exploration.summary.mean, "declustered_mean": exploration.declustered_mean}

@@ -14,7 +14,7 @@ from ..grades.hole_validation import errors_for_bounds, fit_and_validate
 from ..grades.recipes import PUBLISHED, RECOMMENDED
 from ..grades.splits import checked_holes, outer_splits
 from ..grid_file import GridFile, GridValues
-from ..progress import Progress
+from ..progress import REPORTING, Progress
 from ..samples import ReportRequest
 
 
@@ -73,7 +73,7 @@ def run(
         f"{summary.declustered_mean:.4g}."
     )
     if report:
-        progress.stage("Writing the report", 0.95, 1)
+        progress.stage(REPORTING, 0.95, 1)
         from ..exploration import by_group
         from ..report.grade_model import write_report  # matplotlib is slow to load
 

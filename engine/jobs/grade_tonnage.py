@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..arrays import Floats
 from ..grades.tonnage import Curve
-from ..progress import Progress
+from ..progress import REPORTING, Progress
 from ..report.tonnage import write_report
 from ..samples import ReportRequest
 
@@ -18,5 +18,5 @@ def run(
     report: ReportRequest,
     progress: Progress,
 ) -> None:
-    progress.stage("Writing the report", 0, 1)
+    progress.stage(REPORTING, 0, 1)
     write_report(report, name, block, cutoffs, curves, metal_unit)

@@ -10,7 +10,7 @@ from ..arrays import Floats
 from ..covariate import CovariateLayer
 from ..grid_file import GridValues
 from ..map_area import MapArea
-from ..progress import Progress
+from ..progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
 from ..simulation.anomalies import find_anomalies
 from ..simulation.ensemble import simulate, summarise
@@ -55,7 +55,7 @@ def run(
     )
     for key in set(outputs) & {"spatial", "value", "structure"}:
         outputs[key][WHOLE] = prepared.path_weights[key]
-    progress.stage("Summing up the realisations", 0.9, 1)
+    progress.stage("Summing up the realisations", 0.9, 0.95)
     needed = ("mean", "exceedance") if report or "anomalies" in wanted else ()
     outputs = {key: np.empty(area.grid.shape, dtype=np.float32) for key in needed} | dict(outputs)
     summarise(prepared, outputs["realisations"], count, threshold, outputs)
@@ -69,6 +69,7 @@ def run(
         )
         progress.note(f"{len(result['anomalies'][1]['rank']):,} anomalies were found.")
     if report:
+        progress.stage(REPORTING, 0.95, 1)
         from ..report.simulation import write_report  # matplotlib is slow to load
 
         firsts = outputs["realisations"][(slice(MEASURED_REALISATIONS), *WHOLE)]

@@ -9,7 +9,7 @@ from ..map_area import MapArea, Predictor
 from ..mapping.evidence import gather_evidence
 from ..mapping.layers import Layers
 from ..mapping.regression_kriging import MAPS, RegressionKriging
-from ..progress import Progress
+from ..progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
 from ..surroundings import Surroundings
 from ..tiling import fill_maps
@@ -71,7 +71,7 @@ def run(
         )
         scores = away if published else scores
     if report:
-        progress.stage("Writing the report", 0.9, 1)
+        progress.stage(REPORTING, 0.9, 1)
         from ..report.regression_kriging import write_report  # matplotlib is slow to load
 
         window = area.grid.thinned(_PREVIEW_CELLS // (10 if surroundings else 1))

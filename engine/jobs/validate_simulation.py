@@ -6,7 +6,7 @@ from typing import Any
 from ..arrays import Floats
 from ..covariate import CovariateLayer
 from ..map_area import MapArea
-from ..progress import Progress
+from ..progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
 from ..simulation.hold_out import hold_out, random_fifth, score_rows
 from ..simulation.settings import Settings
@@ -44,6 +44,7 @@ def run(
             f"{row['model']}: RMSE {row['rmse']:.4g}, r {row['r']:.2f}, CRPS {row['crps']:.4g}."
         )
     if report:
+        progress.stage(REPORTING, 1, 1)
         from ..report.simulation_validation import write_report  # matplotlib is slow to load
 
         write_report(report, samples, splits, rows)

@@ -4,7 +4,7 @@ from ..geostats.sites import average_by_site, require_variation
 from ..geostats.transforms import fit_transform
 from ..geostats.variogram_fit import VariogramSettings, fit_variogram
 from ..limits import MIN_VARIOGRAM_SAMPLES
-from ..progress import Progress
+from ..progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
 from .notes import note_repeats
 
@@ -29,7 +29,7 @@ def run(
     fit = fit_variogram(sites.coordinates, values, VariogramSettings(**settings), linear_drift)
     progress.note(f"Fitted variogram of {name}: {fit.variogram}")
     if report:
-        progress.stage("Writing the report", 0.6, 1)
+        progress.stage(REPORTING, 0.6, 1)
         from ..report.variogram import write_report  # matplotlib is slow to load
 
         subject = f"{name}, less a linear drift" if linear_drift else name

@@ -11,14 +11,18 @@ from .tuning import Ensemble, TunedEnsemble
 _LIBRARIES = {"XGB": "xgboost", "ResNet": "torch", "UNet": "torch", "STN": "torch"}
 
 
-def missing_library(backbone: str) -> str | None:
-    library = _LIBRARIES.get(backbone)
+def library_of(backbone: str | None) -> str | None:
+    return _LIBRARIES.get(backbone or "")
+
+
+def missing_library(backbone: str | None) -> str | None:
+    library = library_of(backbone)
     return library if library and not find_spec(library) else None
 
 
 def fit_backbone(name: str, inputs: Inputs, values: Floats, seed: int, published: bool) -> Learner:
     grid = (grids.PUBLISHED if published else grids.RECOMMENDED)[name]
-    if _LIBRARIES.get(name) == "torch":
+    if library_of(name) == "torch":
         from .network_training import TunedNetworks
 
         return TunedNetworks(name, grid, inputs, values, seed)

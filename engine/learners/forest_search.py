@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Integers
-from ..parallel import parallel_map
+from ..parallel import spread
 from .growing import grow_forest
 from .learner import Settings
 from .swarm import Swarm
@@ -71,15 +71,15 @@ class SharedForests:
             return Truncations(trees, held_out.features)
 
         # The slowest go first, so that the cores finish together.
-        grown = iter(parallel_map(grow, list(itertools.product(space.max_features[::-1], folds))))
+        grown = iter(list(spread(grow, list(itertools.product(space.max_features[::-1], folds)))))
         self._forests = {count: [next(grown) for _ in folds] for count in space.max_features[::-1]}
         self._folds, self._space, self._fixed, self._objective = folds, space, fixed, objective
         targets, weights = (np.concatenate([fold.held_out[i] for fold in folds]) for i in (1, 2))
         if objective:
             self._total: Floats = np.bincount(targets, weights, classes).astype(float)
         else:
-            spread = targets[:, 0] - np.average(targets[:, 0], weights=weights)
-            self._total = np.array(weights @ spread**2 or 1.0)
+            deviations = targets[:, 0] - np.average(targets[:, 0], weights=weights)
+            self._total = np.array(weights @ deviations**2 or 1.0)
         self._curves: dict[tuple[int, int, int], Floats] = {}
 
     def scores(self, max_depth: int, min_samples_split: int, max_features: int) -> Floats:

@@ -9,7 +9,7 @@ from sklearn.model_selection import ParameterGrid
 from sklearn.svm import SVC, SVR
 
 from ..arrays import Flags, Floats
-from ..parallel import parallel_map
+from ..parallel import spread
 from .learner import Settings
 
 # For standardised features and targets.
@@ -34,5 +34,5 @@ def search_svm(
     def cross_fitted(settings: Settings) -> np.ndarray:
         return np.concatenate([predict(settings, held_out) for held_out in folds])[order]
 
-    trials = zip(_GRID, parallel_map(cross_fitted, list(_GRID)), strict=True)
+    trials = zip(_GRID, spread(cross_fitted, list(_GRID)), strict=True)
     return max(trials, key=lambda trial: score(trial[1]))

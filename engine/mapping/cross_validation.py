@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
+from ..learners.backbones import library_of
 from ..model_names import backbone_of
-from ..parallel import parallel_map
+from ..parallel import spread
 from ..progress import SILENT, Progress
 from ..validation.intervals import HeldOut
 from ..validation.knndm import held_out_distances
@@ -43,11 +44,12 @@ def cross_validate(
     progress: Progress = SILENT,
 ) -> dict[str, CrossValidation]:
     tasks = [(family, folds == fold) for fold in np.unique(folds) for family in families(names)]
-    results = parallel_map(
+    results = spread(
         partial(_predict_fold, samples, values, seed, published),
         tasks,
         progress,
-        in_processes=holds_the_gil(names, published),
+        holds_the_gil(names, published),
+        lambda task: library_of(backbone_of(task[0][0])),
     )
     predicted = {name: np.empty(len(values)) for name in names}
     for (_, held_out), estimates in zip(tasks, results, strict=True):

@@ -36,7 +36,7 @@ def obstacle(name: str, samples: Points) -> str | None:
     """Why the model can't be fitted here, if it can't."""
     if name not in MODELS:
         return f"it is none of {', '.join(MODELS)}"
-    if library := missing_library(backbone_of(name) or ""):
+    if library := missing_library(backbone_of(name)):
         return f"the library {library} isn't installed"
     if uses_patches(name) and samples.patches is None:
         return "it reads patches of covariates, and none were given"

@@ -9,9 +9,10 @@ import numpy as np
 
 from ..arrays import Floats
 from ..geostats.variogram_fit import VariogramFit
+from ..learners.backbones import library_of
 from ..learners.learner import Settings
-from ..model_names import AUTOMATIC
-from ..parallel import parallel_map
+from ..model_names import AUTOMATIC, backbone_of
+from ..parallel import spread
 from ..progress import SILENT, Progress
 from .comparison import Comparison
 from .cross_validation import holds_the_gil
@@ -41,7 +42,13 @@ def portray(
 ) -> dict[str, Portrait]:
     names, published = list(comparison.ranked), comparison.published
     task = partial(_portray_family, comparison.samples, comparison.values, cells, seed, published)
-    parts = parallel_map(task, families(names), progress, holds_the_gil(names, published))
+    parts = spread(
+        task,
+        families(names),
+        progress,
+        holds_the_gil(names, published),
+        lambda family: library_of(backbone_of(family[0])),
+    )
     return {name: portrait for part in parts for name, portrait in part.items()}
 
 

@@ -25,14 +25,13 @@ def simulate(
     progress: Progress = SILENT,
 ) -> list[Copying]:
     """Fill `output`, by realisation, row and column. Say how much the first `measured` copied."""
-    sampler = prepared.sampler()
-
-    def realise(number: int) -> Copying | None:
-        values, sources = sampler.realise(prepared.generator(number))
+    copying, width = [], prepared.image.values.shape[2]
+    realisations = prepared.for_each(prepared.sampler().realise, count, progress)
+    for number, (values, sources) in enumerate(realisations):
         output[(slice(number, number + 1), *WHOLE)] = values
-        return Copying.of(sources, prepared.image.values.shape[2]) if number < measured else None
-
-    return list(filter(None, prepared.for_each(realise, count, progress)))
+        if number < measured:
+            copying.append(Copying.of(sources, width))
+    return copying
 
 
 def bounds(realisations: Floats, are_classes: bool = False) -> Floats:

@@ -141,15 +141,13 @@ def _simulated(
         replace(prepared.model.settings, knowledge_driven=path, adaptive=neighbourhood)
     )
 
-    def realise(number: int) -> tuple[Floats, list[float], float]:
+    image, inside = prepared.image.values[0] if prepared.is_own_image else None, prepared.inside
+
+    def realise(rng: np.random.Generator) -> tuple[Floats, list[float], float]:
         start = time.perf_counter()
-        field = sampler.realise(prepared.generator(number)).values
+        field = sampler.realise(rng).values
         seconds, values = time.perf_counter() - start, some_values(field)
-        gaps = (
-            (field - prepared.image.values[0])[prepared.inside]
-            if prepared.is_own_image
-            else np.full(1, np.nan)
-        )
+        gaps = np.full(1, np.nan) if image is None else (field - image)[inside]
         tails = Tails.of(values, image_p95)
         measures = [
             gaps.mean(),

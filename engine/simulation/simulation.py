@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,7 +18,7 @@ from ..geostats.sites import require_variation
 from ..geostats.transforms import NormalScores
 from ..inputs.names import listed
 from ..map_area import MapArea
-from ..parallel import Result, limited_threads, parallel_map, thread_count
+from ..parallel import Result, limited_threads, spread, thread_count
 from ..progress import Progress
 from ..samples import Samples
 from .conditioning import Conditioning
@@ -182,11 +182,11 @@ class PreparedSimulation:
         return Sampler(self.image, task, self.model.are_classes, settings)
 
     def for_each(
-        self, task: Callable[[int], Result], count: int, progress: Progress
-    ) -> list[Result]:
+        self, task: Callable[[np.random.Generator], Result], count: int, progress: Progress
+    ) -> Iterator[Result]:
         """Of `count` realisations. Large ones share fewer cores, or they would fill the memory."""
         with limited_threads(min(thread_count(), max(_CELLS_AT_ONCE // self.inside.size, 1))):
-            return parallel_map(task, range(count), progress)
+            yield from spread(task, list(map(self.generator, range(count))), progress)
 
     def generator(self, number: int) -> np.random.Generator:
         """Each realisation has its own, so none depends on how many there are, or on threads."""

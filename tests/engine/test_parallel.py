@@ -1,7 +1,11 @@
+import importlib
+import os
+
 import pytest
 import threadpoolctl
 
-from orefield.engine.parallel import limited_threads, parallel_map, thread_count
+from orefield.engine import parallel
+from orefield.engine.parallel import limited_threads, parallel_map, spread, thread_count
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -12,3 +16,18 @@ def test_a_task_never_starts_threads_of_its_own(threads):
 
     with limited_threads(threads):
         assert parallel_map(limits, range(4)) == [{1}] * 4
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_rival_libraries_never_share_a_process(monkeypatch, threads):
+    monkeypatch.setattr(parallel, "RIVAL_LIBRARIES", ("wave", "quopri"))
+    names = ["wave", "quopri", "math", "quopri", "wave"]
+
+    def load(name):
+        return importlib.import_module(name).__name__, os.getpid()
+
+    with limited_threads(threads):
+        results = list(spread(load, names, library_of=str))
+    assert [name for name, _ in results] == names
+    first, second = ({pid for name, pid in results if name == rival} for rival in names[:2])
+    assert not first & second and os.getpid() not in first | second

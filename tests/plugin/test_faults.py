@@ -179,8 +179,9 @@ def test_a_python_without_the_libraries_is_named_with_the_remedy(survey_csv, tmp
     python = new_python(tmp_path)
     for path, message in [(python, "No module named 'numpy'"), (tmp_path / "none", "can't start")]:
         monkeypatch.setenv("OREFIELD_PYTHON", str(path))
-        with pytest.raises(QgsProcessingException, match=f"{message}.*README"):
+        with pytest.raises(QgsProcessingException, match=message) as refusal:
             krige(survey_csv)
+        assert 'Run "Set up OreField"' in str(refusal.value)
 
 
 def test_a_broken_library_is_named_with_the_remedy(survey_csv, tmp_path, monkeypatch):
@@ -189,7 +190,7 @@ def test_a_broken_library_is_named_with_the_remedy(survey_csv, tmp_path, monkeyp
         "raise ValueError('numpy.dtype size changed')"
     )
     monkeypatch.setenv("OREFIELD_PYTHON", str(python))
-    with pytest.raises(QgsProcessingException, match=r"load a library \(numpy.dtype size.*README"):
+    with pytest.raises(QgsProcessingException, match=r"Set up.*load a library \(numpy.dtype size"):
         krige(survey_csv)
 
 

@@ -1,0 +1,111 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingOutputFile,
+    QgsProcessingParameterBoolean,
+    QgsProcessingParameterFile,
+    QgsProcessingParameterFolderDestination,
+)
+
+from ..engine.errors import InputError
+from ..provider import models, parameters, settings
+from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.environment import CLUSTER, NETWORKS
+from ..provider.installer import Installer
+from ..provider.job import Job
+from ..provider.outputs import Outputs
+from ..provider.parameters import advanced, explained
+from ..provider.pythons import Python, installed_pythons
+from ..provider.request import Request
+from ..provider.setting_up import set_up
+
+
+class Algorithm(OreFieldAlgorithm):
+    NAME, TITLE, GROUP = "setup", "Set up OreField", "Start"
+    SUMMARY = "Installs the libraries that OreField needs, apart from QGIS's own."
+    HELP = """Run this once after installing OreField. It downloads about 200 MB of libraries into a
+    folder of your QGIS profile, and takes a few minutes. It needs no administrator, and changes
+    nothing of QGIS's own. It also adds three workflows to the toolbox, under <i>Models</i>.
+
+    Next, run <i>Sample data</i>.
+
+    <b>If OreField stops working,</b> as it may after an update of QGIS, run this again to repair
+    it. <b>If the download fails,</b> check QGIS's proxy, or have a computer with the same QGIS save
+    the wheels for you, and name that folder here."""
+
+    def declare(self) -> list[Any]:
+        def switch(name: str, title: str) -> Any:
+            return QgsProcessingParameterBoolean(name, title, False)
+
+        def path(name: str, title: str, kind: Qgis.ProcessingFileParameterBehavior) -> Any:
+            return QgsProcessingParameterFile(name, title, kind, optional=True)
+
+        kinds = Qgis.ProcessingFileParameterBehavior
+        return [
+            explained(
+                switch("NETWORKS", "Add the neural networks"),
+                "PyTorch, for the models ResNet, U-Net and STN: 200 MB more. On Linux it is 3 GB, "
+                "unless the extra index or the wheels hold its CPU build.",
+            ),
+            explained(
+                path("WHEELS", "Install offline, from this folder of wheels", kinds.Folder),
+                "Nothing is then downloaded.",
+            ),
+            advanced(switch("CLUSTER", "Add Dask"), "For sharing the work with a cluster."),
+            advanced(
+                switch("AFRESH", "Start afresh"),
+                "Installs the newest libraries even if the present ones work, and drops any "
+                "extras that aren't ticked.",
+            ),
+            advanced(
+                path("BASE_PYTHON", "Python to build on", kinds.File),
+                "3.10 or later. By default QGIS's own, or else one that is installed.",
+            ),
+            advanced(
+                parameters.text("INDEX", "Extra package index"),
+                "The address of your company's, or of PyTorch's CPU builds.",
+            ),
+            advanced(
+                QgsProcessingParameterFolderDestination(
+                    "SAVED_WHEELS", "Also save the wheels in", None, True, False
+                ),
+                "For an offline computer with the same system and QGIS.",
+            ),
+            QgsProcessingOutputFile("PYTHON", "The engine's Python"),
+        ]
+
+    def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        wheels, base = request.read("File", "WHEELS"), request.read("File", "BASE_PYTHON")
+        if wheels and not any(Path(wheels).glob("*.whl")):
+            raise InputError(f"The folder {wheels} holds no wheels (.whl files).")
+        wheels = wheels and Path(wheels).resolve().as_uri()
+        installer = Installer(request, wheels, request.read("String", "INDEX").strip())
+        made = set_up(
+            request,
+            installer,
+            [Python(Path(base).absolute())] if base else installed_pythons(),
+            [extra for extra in (NETWORKS, CLUSTER) if request.read("Boolean", extra.upper())],
+            request.read("Boolean", "AFRESH"),
+        )
+        if folder := outputs.destinations.get("SAVED_WHEELS"):
+            request.feedback.setProgressText("Saving the wheels")
+            installer.save_wheels(
+                made.python, made.groups, outputs.staged(Path(folder, "_")).parent
+            )
+        models.add_to_profile()
+        request.note("OreField is ready.")
+        if named := settings.read(settings.PYTHON):
+            request.warn(f"OreField's Processing settings name {named}, which is used instead.")
+        return {"PYTHON": str(made.python.path)}
+
+    def postProcessAlgorithm(
+        self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> dict[str, Any]:
+        models.refresh_toolbox()
+        return {}

@@ -1,0 +1,166 @@
+"""Runs tasks on a Dask cluster through joblib. Dask is loaded only when the first task is sent."""
+
+from __future__ import annotations
+
+import sys
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from importlib import metadata
+from importlib.util import find_spec
+from typing import Any
+
+import joblib
+
+from . import __version__
+from .errors import InputError
+
+SECONDS_TO_CONNECT = 5
+SECONDS_WITHOUT_WORKERS = 20
+# What crosses as pickles, or decides the results. Each counts only if it is installed here.
+_MUST_MATCH = ("distributed", "joblib", "numpy", "scipy", "numba", "scikit-learn", "torch")
+
+_is_abandoned: ContextVar[Callable[[], bool]] = ContextVar("is_abandoned", default=lambda: False)
+
+
+def stop_if_abandoned() -> None:
+    """Dask can't stop a running task, so one whose client has gone stops itself here."""
+    if _is_abandoned.get()():
+        raise CancelledError
+
+
+class Cluster:
+    def __init__(self, scheduler: str) -> None:
+        self._scheduler, self._client = scheduler, None
+
+    def results(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        client = self._client = self._client or self._connect()
+        import cloudpickle
+        from distributed import KilledWorker
+
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            # Scattered data would die with its worker. The scheduler can make this again.
+            shipment = client.submit(bytes, cloudpickle.dumps((task, items)), pure=False)
+        try:
+            with _while_workers_last(client, shipment):
+                pool = joblib.Parallel(-1, _backend(client), "generator", batch_size=1)
+                yield from pool(joblib.delayed(_perform)(shipment, n) for n in range(len(items)))
+        except KilledWorker:
+            raise self._error("lost each worker that took one task: is memory short?") from None
+        except (CancelledError, OSError):
+            raise self._error("went away, or lost all its workers.") from None
+
+    def close(self) -> None:
+        if self._client:
+            self._client.close()
+
+    def _connect(self) -> Any:
+        if not find_spec("distributed"):
+            raise self._error('needs Dask here too: tick "Add Dask" in "Set up OreField".')
+        from distributed import Client
+
+        try:
+            client = Client(self._scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise self._error(f"can't be reached ({error}).") from None
+        try:
+            self._check(client)
+        except BaseException:
+            client.close()
+            raise
+        return client
+
+    def _check(self, client: Any) -> None:
+        try:
+            client.wait_for_workers(1, SECONDS_TO_CONNECT)
+        except TimeoutError:
+            raise self._error("has no workers.") from None
+        try:
+            found = {"its scheduler": client.run_on_scheduler(releases), **client.run(releases)}
+        except Exception as error:  # another release can fail in any way
+            raise self._error(f"lacks this release of OreField's engine ({error}).") from None
+        for machine, theirs in found.items():
+            if others := [
+                f"{name} is {theirs.get(name, 'missing')} there and {release} here"
+                for name, release in releases().items()
+                if theirs.get(name) != release
+            ]:
+                raise self._error(f"has other versions on {machine}: {'; '.join(others)}.")
+
+    def _error(self, trouble: str) -> InputError:
+        return InputError(
+            f"The Dask cluster at {self._scheduler} {trouble} Mend that, or clear the scheduler's "
+            "address to use this computer."
+        )
+
+
+def releases() -> dict[str, str]:
+    """Python's patch level, and a library's build for a kind of processor, may differ."""
+    found = {"OreField": __version__, "Python": "{}.{}".format(*sys.version_info)}
+    for name in (*_MUST_MATCH, "xgboost", "xgboost-cpu"):
+        with suppress(metadata.PackageNotFoundError):
+            found[name.removesuffix("-cpu")] = metadata.version(name).partition("+")[0]
+    return found
+
+
+def _perform(shipment: bytes, number: int) -> Any:
+    import cloudpickle
+    from distributed import get_worker
+
+    worker = get_worker()
+    state = worker.state.tasks[worker.get_current_task()]
+    token = _is_abandoned.set(lambda: state.state == "cancelled")
+    try:
+        task, items = cloudpickle.loads(shipment)
+        return task(items[number])
+    finally:
+        _is_abandoned.reset(token)
+
+
+def _backend(client: Any) -> Any:
+    from joblib._dask import DaskDistributedBackend
+
+    class Backend(DaskDistributedBackend):
+        def effective_n_jobs(self, n_jobs: int) -> int:
+            return max(super().effective_n_jobs(n_jobs), 2)  # with one, joblib would stay here
+
+        def submit(self, func: Any, callback: Any = None) -> Any:
+            """joblib's own waits for ever on a task that the scheduler has given up."""
+            future = super().submit(func, callback)
+            future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
+            return future
+
+        def retrieve_result_callback(self, out: Any) -> Any:
+            if isinstance(out, BaseException):
+                raise out
+            return super().retrieve_result_callback(out)
+
+    return Backend(client=client)
+
+
+@contextmanager
+def _while_workers_last(client: Any, shipment: Any) -> Iterator[None]:
+    """Cancelling the shipment cancels every task, as all depend on it."""
+    finished = threading.Event()
+
+    def watch() -> None:
+        last_seen = time.monotonic()
+        with suppress(OSError, CancelledError):  # the client fails the tasks itself
+            while not finished.wait(1):
+                if client.nthreads():
+                    last_seen = time.monotonic()
+                elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:
+                    client.cancel(shipment)
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()
+        if client.status == "running":
+            client.cancel(shipment)

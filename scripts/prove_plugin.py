@@ -1,0 +1,102 @@
+"""From the ZIP to each method's result, in a QGIS with no libraries. Run it with `dev.py prove`."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import time
+from pathlib import Path
+
+from . import demo
+from .demo import process
+from .stock_profile import install
+
+_MOST_SECONDS_TO_LOAD = 0.2
+_LOADING = """
+import json, os, sys, time
+from qgis.core import Qgis, QgsApplication
+application = QgsApplication([], True)
+application.initQgis()
+from processing.core.Processing import Processing
+Processing.initialize()
+sys.path.append(os.environ["QGIS_PLUGINPATH"])
+start = time.perf_counter()
+import orefield
+plugin = orefield.classFactory(None)
+plugin.initGui()
+seconds = time.perf_counter() - start
+count = len(application.processingRegistry().providerById("orefield").algorithms())
+print(json.dumps([Qgis.version(), seconds, count]), flush=True)
+os._exit(0)
+"""
+
+
+def require(holds: object, claim: str) -> None:
+    print(f"{'ok' if holds else 'FAILED':8}{claim}", flush=True)
+    if not holds:
+        sys.exit(1)
+
+
+def files_under(folder: Path, pattern: str) -> dict[Path, float]:
+    return {path: path.stat().st_mtime for path in folder.rglob(pattern)}
+
+
+def refusal(samples: Path) -> str:
+    try:
+        process("sampledata", OUTPUT=samples)
+    except SystemExit as failure:
+        return str(failure)
+    return ""
+
+
+def main(archive: Path) -> None:
+    folder = archive.parent / "Géologie 1"
+    for name in [name for name in os.environ if name.startswith(("OREFIELD", "NUMBA"))]:
+        del os.environ[name]
+    os.environ.update(install(archive, folder))
+    packages = Path(sysconfig.get_path("purelib"))
+    before = files_under(packages, "*.py")
+
+    loading = subprocess.check_output([sys.executable, "-c", _LOADING], cwd=folder, text=True)
+    version, seconds, count = json.loads(loading.splitlines()[-1])
+    files = Path(os.environ["QGIS_PLUGINPATH"], "orefield", "algorithms").glob("[a-z]*.py")
+    require(count == len(list(files)), f"QGIS {version} lists all {count} algorithms")
+    require(seconds < _MOST_SECONDS_TO_LOAD, f"the plugin's first load takes {seconds:.2f} s")
+    require("Set up OreField" in refusal(folder / "a"), "without the libraries, it says what to do")
+
+    start, wheels = time.perf_counter(), folder / "wheels"
+    python = Path(process("setup", SAVED_WHEELS=wheels)["PYTHON"])
+    megabytes = sum(wheel.stat().st_size for wheel in wheels.iterdir()) / 1e6
+    require(
+        python.exists(), f"setup takes {time.perf_counter() - start:.0f} s, for {megabytes:.0f} MB"
+    )
+    kernels = files_under(folder, "*.nbc")
+    demo.main(folder / "demo")
+    require(
+        kernels and files_under(folder, "*.nbc") == kernels, "the three methods compile nothing"
+    )
+
+    shutil.rmtree(next(python.parents[1].rglob("site-packages")) / "numba" / "core")
+    require("Set up OreField" in refusal(folder / "a"), "with a broken library, it says what to do")
+    process("setup", WHEELS=wheels)
+    require(not refusal(folder / "a") and not python.exists(), "setup repairs that, offline")
+
+    process("setup", NETWORKS=True, CLUSTER=True)
+    data = folder / "demo" / "data"
+    scores = process(
+        "comparemodels",
+        INPUT=data / "synthetic_samples.gpkg",
+        FIELD="Cu_ppm",
+        MODELS="XGB-OK,ResNet",
+        FOLDS=2,
+        SCORES=folder / "scores.csv",
+        REPORT=folder / "comparison.html",
+    )["SCORES"]
+    require("ResNet" in Path(scores).read_text(), "the extras install, and run")
+    require(files_under(packages, "*.py") == before, "QGIS's own packages are as they were")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
