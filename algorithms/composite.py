@@ -76,12 +76,12 @@ class Algorithm(OreFieldAlgorithm):
             ),
             explained(
                 parameters.field("GRADE_FIELDS", "Grade fields", of="ASSAYS", several=True),
-                "By default, every field of numbers.",
+                "By default, every field of numbers but sample ids, lengths and the like.",
             ),
             explained(
                 text("DOMAIN_FIELDS", "Domain fields"),
                 "Names from the geology or assay tables, with commas between. By default, every "
-                "field of classes in the geology tables.",
+                "field of classes in the geology tables, and any in the assays named like a rock.",
             ),
             explained(
                 parameters.optional_number("LENGTH", "Composite length (2 m if not set)", least=0),

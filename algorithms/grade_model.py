@@ -46,7 +46,7 @@ class Algorithm(OreFieldAlgorithm):
             *parameters.composites(),
             explained(
                 optional_number("BLOCK_SIZE", "Block size (10 m if not set)", least=0),
-                "In plan, in the CRS's unit. The default grows for a very large model.",
+                "In plan, in the CRS's unit. The default grows past 100 million blocks.",
             ),
             explained(
                 optional_number("BENCH_HEIGHT", "Bench height", least=0),

@@ -63,10 +63,11 @@ class Algorithm(OreFieldAlgorithm):
             ),
             advanced(
                 text("DOMAIN_DENSITIES", "Densities of domains"),
-                "Such as Oxide = 2.3; Hypogene = 2.8.",
+                "Such as Oxide = 2.3; Hypogene = 2.8. Of two that fit a block, the later counts.",
             ),
             advanced(
-                choice("LENGTH_UNIT", "Unit of length", lengths), "For a model without a CRS."
+                choice("LENGTH_UNIT", "Unit of length", lengths),
+                "For a model without a CRS, which is otherwise taken to be in metres.",
             ),
             parameters.table("OUTPUT", "Grade and tonnage", "A row per domain and cut-off.", True),
             parameters.report(),

@@ -111,11 +111,16 @@ def samples(title: str = "Samples", optional: bool = False) -> list[Definition]:
 def composites() -> list[Definition]:
     layer, grade, *places = samples("Composites")
     return [
-        explained(layer, "3D points, or a table with X, Y and Z columns."),
+        explained(
+            layer,
+            "3D points, or a table with X, Y and Z columns, from six or more holes. A length field, "
+            "or a from and a to, weights them.",
+        ),
         grade,
         explained(
             field("DOMAIN_FIELDS", "Domain fields", several=True),
-            "Logged classes that may control the grade, such as alteration or weathering.",
+            "Logged classes that may control the grade, such as alteration or weathering. "
+            "With none, grade comes from location alone.",
         ),
         advanced(field("HOLE_FIELD", "Hole field"), "The hole ids. Found by name if empty."),
         *places[:2],
@@ -129,7 +134,8 @@ def grade_fitting() -> list[Definition]:
     return [
         explained(
             optional_number("CAP", "Cap grades at"),
-            "Higher composites are cut to this. The log says how much metal that removes.",
+            "Higher composites are cut to this. The log says how much metal that removes. Errors "
+            "are still of uncapped grades.",
         ),
         advanced(
             choice(
@@ -163,7 +169,11 @@ def mapped_area() -> list[Definition]:
 def grid() -> list[Definition]:
     extent, mask = mapped_area()
     size = optional_number("CELL_SIZE", "Cell size", least=0)
-    tip = "In the CRS's unit, or in metres for longitude and latitude. Chosen if not set."
+    tip = (
+        "In the CRS's unit, or in metres for longitude and latitude. By default it follows the "
+        "finest covariate or gives about 250,000 cells, and is at most a quarter of the sample "
+        "spacing, up to about 4 million cells."
+    )
     return [extent, explained(size, tip), mask]
 
 

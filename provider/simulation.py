@@ -31,13 +31,13 @@ def training_image() -> Definition:
     return explained(
         parameters.raster_layer("TRAINING_IMAGE", "Training image"),
         "A raster with the patterns that you expect, copied cell for cell. Without one, it is "
-        "built from the samples.",
+        "built from the samples. Without samples, its grid is the default one.",
     )
 
 
 def realisations() -> Definition:
     number = whole_number("REALISATIONS", "Realisations", 50, 1, limits.MAX_REALISATIONS)
-    return explained(number, "90% bounds need 19 or more.")
+    return explained(number, "With fewer than 19, the bounds are the extremes, and hold under 90%.")
 
 
 def sampling() -> list[Definition]:
@@ -59,7 +59,9 @@ def sampling() -> list[Definition]:
             "In cells. By default, the protocol's.",
         ),
         share("MATCH_THRESHOLD", "Distance threshold", "The first match this near is taken."),
-        share("SCAN_FRACTION", "Share of the image to scan", "For each cell."),
+        share(
+            "SCAN_FRACTION", "Share of the image to scan", "For each cell. A large share is slow."
+        ),
         parameters.seed(),
     ]
 

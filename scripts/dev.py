@@ -4,7 +4,8 @@
     python scripts/dev.py test [ARGS...]   ruff, mypy, import-linter and pytest (ARGS go to pytest)
     python scripts/dev.py run CMD...       any command, with the plugin enabled in a scratch profile
     python scripts/dev.py zip              dist/orefield.zip, for "Install from ZIP"
-    python scripts/dev.py prove            installs the ZIP in a bare QGIS 3.40, and the engine alone
+    python scripts/dev.py reference        docs/algorithms.md, from the algorithms
+    python scripts/dev.py prove            the ZIP in a bare QGIS 3.40, and the engine alone
     python scripts/dev.py bench [NAME...]  the benchmarks, each beside its peer
 
 It needs Python's standard library and one of micromamba, mamba or conda.
@@ -215,6 +216,8 @@ def main(command: str = "", *rest: str) -> int:
     if command == "zip":
         print(build_zip(CHECKOUT / "dist"))
         return 0
+    if command == "reference":
+        return run(["python", "-m", "orefield.scripts.reference"])
     if command == "prove":
         return prove()
     if command == "bench":

@@ -1,4 +1,4 @@
-"""The engine with no QGIS and no checkout, from a wheel and from git. Run it with `dev.py prove`."""
+"""The engine without QGIS or the checkout, from a wheel and from git. `dev.py prove` runs it."""
 
 import os
 import re
@@ -16,7 +16,8 @@ from orefield.engine.report.variogram import write_report
 from orefield.engine.samples import ReportRequest
 assert pathlib.Path(sys.prefix) in pathlib.Path(orefield.engine.__file__).parents
 assert not importlib.util.find_spec("qgis")
-write_report(ReportRequest("a.html", "", {}, ()), Samples("Cu", places, y), "Cu", fit_variogram(places, y))
+request = ReportRequest("a.html", "", {}, ())
+write_report(request, Samples("Cu", places, y), fit_variogram(places, y))
 """
 
 
