@@ -7,7 +7,7 @@ import sys
 from importlib.metadata import version
 
 NAMES = (
-    *("kernels", "interfaces", "memory", "accuracy", "tuning", "comparison", "protocols"),
+    *("peers", "kernels", "interfaces", "memory", "accuracy", "tuning", "comparison", "protocols"),
     *("grades", "blocks", "models", "realisations", "sampling", "limits"),
 )
 

@@ -10,7 +10,7 @@ from ..engine.covariate import Covariate
 from ..engine.grades.compositing import composite_holes
 from ..engine.grades.hole_samples import HoleSamples
 from ..engine.grades.porphyry import Porphyry
-from ..engine.grades.synthetic_porphyry import GRADE
+from ..engine.grades.synthetic_porphyry import GRADE, make_porphyry
 
 
 def composites_of(porphyry: Porphyry, length: float = 2.0) -> HoleSamples:
@@ -24,6 +24,25 @@ def composites_of(porphyry: Porphyry, length: float = 2.0) -> HoleSamples:
         np.column_stack(list(composites.domains.values())),
         tuple(Covariate(name, True, classes) for name, classes in porphyry.class_names.items()),
     )
+
+
+def write_drill_tables(
+    folder: Path, holes_per_side: int, seed: int = 0
+) -> tuple[dict[str, Any], int]:
+    """The inputs of `composite`, with the grade as Cu, and the number of assays."""
+    tables, inputs = make_porphyry(seed, holes_per_side).tables, {}
+    assays, collars = tables.assays, tables.collars
+    for name, title, columns in [
+        ("COLLARS", "hole,x,y,z", [collars.rows.holes, collars.positions]),
+        (
+            "ASSAYS",
+            "hole,from,to,Cu",
+            [assays.rows.holes, assays.starts, assays.ends, assays.columns[GRADE]],
+        ),
+    ]:
+        inputs[name] = str(folder / f"{name.lower()}.csv")
+        np.savetxt(inputs[name], np.column_stack(columns), "%.10g", ",", header=title, comments="")
+    return inputs, len(assays.starts)
 
 
 def real_deposits(folder: Path) -> dict[str, dict[str, Any]]:

@@ -1,58 +1,123 @@
-"""Whole algorithms, files to files, through a new qgis_process and through a QGIS that is open."""
+"""Every algorithm, small and large, through a new qgis_process, an open QGIS and the engine."""
 
+import os
+import re
 import subprocess
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from qgis.core import QgsProcessingFeedback
+
+from ..provider.clock import COMPUTING, FIGURES, PHASES, READING, START_UP, WRITING
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
-from .surveys import SIDE, real_surveys, write_faults, write_survey
+from .deposits import write_drill_tables
+from .surveys import SIDE, SQUARE, write_covariates, write_faults, write_survey
 from .timing import header, row, timed
+
+_SEED = 9  # nothing was tuned to these inputs
+Run = tuple[str, str, dict[str, Any]]
 
 
 def main() -> None:
+    """OREFIELD_ONLY may name the algorithms to time."""
     start_qgis()
-    header("Job", "qgis_process", "Open QGIS")
     bare = timed(lambda: subprocess.run(["qgis_process", "list"], capture_output=True))[0]
-    row("QGIS's own start", f"{bare:.1f} s", "")
+    print(f"qgis_process's own start takes {bare:.1f} s.\n")
+    phases = (START_UP, READING, COMPUTING, FIGURES, WRITING)
+    header(
+        "Job",
+        "qgis_process",
+        *map(str.capitalize, phases),
+        "Reading + writing",
+        "Open QGIS",
+        "Engine",
+    )
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        small, large = (
-            {"INPUT": write_survey(folder / f"{count}.csv", count), "FIELD": "value"}
-            for count in (200, 20_000)
-        )
-        kriged = {name: str(folder / f"{name}.tif") for name in ("OUTPUT", "STD_ERROR")}
-        mapped = {name: str(folder / f"{name}.tif") for name in ("OUTPUT", "LOWER", "UPPER")}
-        report = {"REPORT": str(folder / "report.html")}
-        folds = {"INPUT": large["INPUT"], "METHOD": 1, "OUTPUT": str(folder / "folds.gpkg")}
-        _time("variogram", "200 samples", **small, **report)
-        _time("variogram", "20,000 samples", **large, **report)
-        _time("kriging", "200 samples, 10,000 cells", **small, **kriged, CELL_SIZE=107)
-        _time("kriging", "20,000 samples, 4 million cells", **large, **kriged, CELL_SIZE=5.04)
-        _time("spatialfolds", "20,000 samples, kNNDM", **folds)
-        _time("explore", "20,000 samples", **large, **report)
-        faults = {"FAULTS": write_faults(folder / "faults.csv", 2000), "CELL_SIZE": 5}
-        measures = {
-            name: str(folder / f"{name}.tif") for name in ("FAULT_DISTANCE", "FAULT_DENSITY")
-        }
-        area = f"0,{SIDE},0,{SIDE}"
-        _time(
-            "structuralcovariates",
-            "40,000 segments, 4 million cells",
-            **faults,
-            **measures,
-            EXTENT=area,
-        )
-        _time("regressionkriging", "200 samples, 290,000 cells", **small, **mapped, **report)
-        if lapland := real_surveys().get("Lapland"):
-            size = "Lapland Cu, 12 covariates, 500,000 cells"
-            _time("regressionkriging", size, **lapland[0], FIELD="Cu_ppm_511", **mapped, **report)
+        for is_large in (False, True):
+            for algorithm, size, inputs in _runs(Path(scratch), is_large):
+                if algorithm in os.environ.get("OREFIELD_ONLY", algorithm).split():
+                    _time(algorithm, size, inputs, is_large)
 
 
-def _time(algorithm: str, size: str, **inputs: Any) -> None:
+def _runs(folder: Path, is_large: bool) -> Iterator[Run]:
+    def files(ending: str, *names: str) -> dict[str, str]:
+        return {name: str(folder / f"{name.lower()}.{ending}") for name in names}
+
+    def survey(count: int) -> dict[str, Any]:
+        return {"INPUT": write_survey(folder / f"{count}.csv", count, _SEED), "FIELD": "value"}
+
+    def cells(side: int) -> dict[str, Any]:
+        return {"EXTENT": SQUARE, "CELL_SIZE": SIDE / side}
+
+    count, fewer, side = (20_000, 2000, 2000) if is_large else (155, 155, 200)
+    report, scores = files("html", "REPORT"), files("csv", "SCORES")
+    many, some, area = f"{count:,} samples", f"{fewer:,} samples", f"{side**2:,} cells"
+    rasters = {"COVARIATES": write_covariates(folder, side, _SEED)}
+    if not is_large:
+        yield "sampledata", "one district", {"OUTPUT": str(folder / "data"), "LOAD": False}
+    yield "explore", many, survey(count) | rasters | report
+    yield "variogram", many, survey(count) | report
+    yield (
+        "spatialfolds",
+        many,
+        {"INPUT": survey(count)["INPUT"], "METHOD": 1} | files("gpkg", "OUTPUT"),
+    )
+    faults = {"FAULTS": write_faults(folder / f"faults{side}.gpkg", side)} | cells(side)
+    measures = files("tif", "FAULT_DISTANCE", "FAULT_DENSITY")
+    yield "structuralcovariates", f"{20 * side:,} segments, {area}", faults | measures
+    kriged = files("tif", "OUTPUT", "STD_ERROR")
+    yield "kriging", f"{many}, {area}", survey(count) | cells(side) | kriged
+    mapped = files("tif", "OUTPUT", "LOWER", "UPPER") | report
+    yield "regressionkriging", f"{some}, {area}", survey(fewer) | rasters | cells(side) | mapped
+    models = {"MODELS": "Automatic,RF,RF-OK,OK,UK,IDW"}
+    yield "comparemodels", f"{some}, 6 models", survey(fewer) | rasters | models | scores | report
+    simulated = survey(fewer) | cells(side // 2) | report | {"REALISATIONS": 20}
+    size = f"{some}, 20 × {side**2 // 4:,} cells"
+    yield "kdads", size, simulated | files("tif", "OUTPUT", "MEAN", "EXCEEDANCE")
+    yield (
+        "validatesimulation",
+        f"{some}, 20 × {side**2 // 16:,} cells",
+        simulated | cells(side // 4) | scores,
+    )
+
+    tables, count = write_drill_tables(folder, 22 if is_large else 4, _SEED)
+    composites, blocks = str(folder / "composites.gpkg"), str(folder / "blocks.tif")
+    yield "composite", f"{count:,} assays", tables | {"OUTPUT": composites}
+    holes = {"INPUT": composites, "FIELD": "Cu"} | report
+    size, block = ("3 m blocks", 3) if is_large else ("10 m blocks", 10)
+    bounded = files("tif", "LOWER", "UPPER") | {"OUTPUT": blocks, "BLOCK_SIZE": block}
+    yield "grademodel", f"those, {size}", holes | bounded
+    yield "comparegrademodels", "those", holes | scores
+    model = {"INPUT": blocks}
+    yield "gradetonnage", size, model | files("csv", "OUTPUT") | report
+    yield "section", size, model | files("tif", "OUTPUT")
+    yield "exportblocks", size, model | files("csv", "OUTPUT")
+
+
+def _phases(log: str) -> dict[str, float]:
+    summary = log.rpartition("Seconds: ")[2]
+    return {phase: float(re.findall(rf"{phase} ([\d.]+)", summary)[0]) for phase in PHASES}
+
+
+def _time(algorithm: str, size: str, inputs: dict[str, Any], is_large: bool) -> None:
     import processing
 
-    warm = timed(lambda: processing.run(f"orefield:{algorithm}", inputs), 2)[0]
-    cold = timed(lambda: process(algorithm, **inputs), 1)[0]
-    row(f"`{algorithm}`: {size}", f"{cold:.1f} s", f"{warm:.2f} s")
+    def in_open_qgis() -> str:
+        feedback = QgsProcessingFeedback()
+        processing.run(f"orefield:{algorithm}", inputs, feedback=feedback)
+        return str(feedback.textLog())
+
+    warm, warm_log = timed(in_open_qgis, 1 if is_large else 2)
+    cold, results = timed(lambda: process(algorithm, **inputs), 1)
+    split, engine = _phases(results["log"]["info"][-1]), _phases(warm_log)
+    files = split[READING] + split[WRITING]
+    shown = split[READING], split[COMPUTING], split[FIGURES], split[WRITING]
+    row(
+        f"`{algorithm}`: {size}",
+        *(f"{seconds:.1f}" for seconds in (cold, cold - sum(shown), *shown)),
+        f"{files / cold:.0%}",
+        *(f"{seconds:.2f}" for seconds in (warm, engine[COMPUTING] + engine[FIGURES])),
+    )

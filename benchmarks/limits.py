@@ -6,15 +6,14 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
-from ..engine.grades.synthetic_porphyry import GRADE, make_porphyry
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
+from .deposits import write_drill_tables
 from .memory import measure
 from .sample_runs import sample_inputs
-from .surveys import SIDE, write_survey
+from .surveys import SIDE, SQUARE, write_survey
 from .timing import header, row
 
 _SECONDS_BEFORE_CANCEL = 0.7
@@ -36,33 +35,15 @@ def main() -> None:
 
 def _scaled(folder: Path, times: int) -> None:
     survey = {"INPUT": write_survey(folder / "survey.csv", 1000 * times), "FIELD": "value"}
-    grid = {"EXTENT": f"0,{SIDE},0,{SIDE}", "CELL_SIZE": SIDE / 1000 / times**0.5 * 1.001}
+    grid = {"EXTENT": SQUARE, "CELL_SIZE": SIDE / 1000 / times**0.5 * 1.001}
     size, output = f"{1000 * times:,} samples, {times} million cells", folder / "map.tif"
     for algorithm in ("kriging", "regressionkriging"):
         measure(f"`{algorithm}`: {size}", algorithm, **survey, **grid, OUTPUT=output)
     measure(
         f"`kdads`: {size}, 2 realisations", "kdads", **survey, **grid, REALISATIONS=2, OUTPUT=output
     )
-    tables = make_porphyry(0, round(21.5 * times**0.5)).tables
-    assays, holes = tables.assays, tables.collars.rows.holes
-    for name, title, columns in [
-        ("collars", "hole,x,y,z", [holes, tables.collars.positions]),
-        (
-            "assays",
-            "hole,from,to,Cu",
-            [assays.rows.holes, assays.starts, assays.ends, assays.columns[GRADE]],
-        ),
-    ]:
-        np.savetxt(
-            folder / f"{name}.csv",
-            np.column_stack(columns),
-            "%.10g",
-            ",",
-            header=title,
-            comments="",
-        )
-    size, composites = f"{len(assays.starts):,} composites", folder / "composites.gpkg"
-    raw = {name.upper(): folder / f"{name}.csv" for name in ("collars", "assays")}
+    raw, count = write_drill_tables(folder, round(21.5 * times**0.5))
+    size, composites = f"{count:,} composites", folder / "composites.gpkg"
     measure(f"`composite`: {size}", "composite", **raw, OUTPUT=composites)
     measure(f"`grademodel`: {size}", "grademodel", INPUT=composites, FIELD="Cu", OUTPUT=output)
 

@@ -2,15 +2,16 @@
 
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
 from ..scripts.demo import process
-from .surveys import SIDE, write_survey
+from .surveys import SIDE, SQUARE, write_survey
 from .timing import header, row
 
 _SAMPLES, _CELLS_PER_SIDE = 100_000, 5000
@@ -23,7 +24,7 @@ def main() -> None:
         inputs = {
             "INPUT": write_survey(folder / "survey.csv", _SAMPLES),
             "FIELD": "value",
-            "EXTENT": f"0,{SIDE},0,{SIDE}",
+            "EXTENT": SQUARE,
             "CELL_SIZE": SIDE / _CELLS_PER_SIDE,
             **{name: folder / f"{name}.tif" for name in ("OUTPUT", "STD_ERROR")},
         }
@@ -32,18 +33,39 @@ def main() -> None:
         measure(f"{job}, 32 neighbours", "kriging", **inputs, NEIGHBOURS=32)
 
 
-def measure(job: str, algorithm: str, *, refused: Any = False, **inputs: Any) -> None:
-    """Print a row for one run through qgis_process, which may have to be `refused` at a limit."""
+class Cost(NamedTuple):
+    seconds: float
+    peak: int
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.peak / 1e9:.2f} GB"
+
+
+def cost_of(work: Callable[[], object]) -> Cost:
+    """The memory is that of all the processes that `work` starts."""
     start, peak = time.perf_counter(), 0
     with ThreadPoolExecutor(1) as thread:
-        running = thread.submit(process, algorithm, **inputs)
-        while not running.done():
+        running = thread.submit(work)
+        while wait([running], timeout=0.1).not_done:
             with suppress(psutil.NoSuchProcess):
                 family = psutil.Process().children(recursive=True)
                 peak = max(peak, sum(member.memory_info().rss for member in family))
-            time.sleep(0.1)
-        if refused != ("and the limit is" in str(running.exception())):
-            raise SystemExit(f"'{job}' ended otherwise: {running.exception()}")
-        if not refused:
-            running.result()
-    row(job, f"{time.perf_counter() - start:.1f} s", f"{peak / 1e9:.2f} GB")
+        running.result()
+    return Cost(time.perf_counter() - start, peak)
+
+
+def measure(job: str, algorithm: str, *, refused: Any = False, **inputs: Any) -> None:
+    """Print a row for one run through qgis_process, which may have to be `refused` at a limit."""
+
+    def work() -> None:
+        try:
+            process(algorithm, **inputs)
+        except SystemExit as failure:
+            if not (refused and "and the limit is" in str(failure)):
+                raise
+        else:
+            if refused:
+                raise SystemExit(f"'{job}' was not refused.")
+
+    seconds, peak = cost_of(work)
+    row(job, f"{seconds:.1f} s", f"{peak / 1e9:.2f} GB")

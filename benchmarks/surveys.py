@@ -9,31 +9,69 @@ from scipy.spatial import KDTree
 
 from ..engine.arrays import Floats
 from ..engine.covariate import Covariate
+from ..engine.grid import Grid
 from ..engine.mapping.points import Points
 
 SIDE = 10_000.0
+SQUARE = f"0,{SIDE},0,{SIDE}"
+_WAVES, _NOISE = 40, 0.2
 
 
 def random_survey(count: int, seed: int = 0) -> tuple[Floats, Floats]:
     """Skewed values with structure at several scales, in a square of `SIDE`."""
-    rng = np.random.default_rng(seed)
+    rng = np.random.default_rng([seed, 1])
     places = rng.uniform(0, SIDE, (count, 2))
-    waves = rng.normal(size=(2, 40)) * np.geomspace(1 / 2000, 1 / 150, 40)
-    field = np.cos(places @ waves + rng.uniform(0, 7, 40)).sum(axis=1) / 20**0.5
-    return places, 30 * np.exp(0.6 * field + 0.2 * rng.normal(size=count))
+    return places, true_values(places, seed) * rng.lognormal(-(_NOISE**2) / 2, _NOISE, count)
 
 
-def write_survey(path: Path, count: int) -> str:
-    table = np.column_stack(random_survey(count))
+def true_values(places: Floats, seed: int) -> Floats:
+    return 30 * np.exp(0.6 * _waves(places, seed, slice(None)) / (_WAVES / 2) ** 0.5)
+
+
+def _waves(places: Floats, seed: int, which: slice) -> Floats:
+    rng = np.random.default_rng(seed)
+    numbers = rng.normal(size=(2, _WAVES)) * np.geomspace(1 / 2000, 1 / 150, _WAVES)
+    return np.cos(places @ numbers[:, which] + rng.uniform(0, 7, _WAVES)[which]).sum(axis=-1)
+
+
+def write_survey(path: Path, count: int, seed: int = 0) -> str:
+    table = np.column_stack(random_survey(count, seed))
     np.savetxt(path, table, "%.3f", ",", header="x,y,value", comments="")
     return str(path)
 
 
-def write_faults(path: Path, count: int) -> str:
+def write_covariates(folder: Path, cells: int, seed: int) -> list[str]:
+    """Five rasters over the square. Each holds a tenth of the field's waves."""
+    from osgeo import gdal
+
+    size, paths = SIDE / cells, [str(folder / f"covariate{cells}_{n}.tif") for n in range(5)]
+    centres = Grid(0, SIDE, size, cells, cells).centres((slice(None), slice(None)))
+    with gdal.ExceptionMgr():
+        for number, path in enumerate(paths):
+            file = gdal.GetDriverByName("GTiff").Create(path, cells, cells, 1, gdal.GDT_Float32)
+            file.SetGeoTransform((0, size, 0, SIDE, 0, -size))
+            file.WriteArray(_waves(centres, seed, slice(number, None, 10)))
+            file.Close()
+    return paths
+
+
+def fault_lines(count: int) -> Floats:
+    """By line, vertex, and x and y. Each has 20 segments."""
     rng = np.random.default_rng(0)
-    walks = rng.uniform(0, SIDE, (count, 1, 2)) + rng.normal(15, 15, (count, 21, 2)).cumsum(axis=1)
-    lines = (",".join(f"{x:.1f} {y:.1f}" for x, y in walk) for walk in walks)
-    path.write_text("WKT,id\n" + "".join(f'"LINESTRING({line})",1\n' for line in lines))
+    steps = rng.normal(15, 15, (count, 21, 2))
+    return (rng.uniform(0, SIDE, (count, 1, 2)) + steps.cumsum(axis=1)).round(1)
+
+
+def write_faults(path: Path, count: int) -> str:
+    from osgeo import gdal
+
+    lines = (",".join(f"{x} {y}" for x, y in line) for line in fault_lines(count))
+    text = path.with_suffix(".csv")
+    text.write_text("WKT,id\n" + "".join(f'"LINESTRING({line})",1\n' for line in lines))
+    with gdal.ExceptionMgr():
+        gdal.VectorTranslate(
+            str(path), str(text), options="-a_srs EPSG:32635 -nlt LINESTRING -select id"
+        ).Close()
     return str(path)
 
 

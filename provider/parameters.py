@@ -113,8 +113,8 @@ def composites() -> list[Definition]:
     return [
         explained(
             layer,
-            "3D points, or a table with X, Y and Z columns, from six or more holes. A length field, "
-            "or a from and a to, weights them.",
+            "3D points, or a table with X, Y and Z columns, from six or more holes. A length "
+            "field, or a from and a to, weights them.",
         ),
         grade,
         explained(

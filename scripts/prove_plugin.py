@@ -43,9 +43,18 @@ def files_under(folder: Path, pattern: str) -> dict[Path, float]:
     return {path: path.stat().st_mtime for path in folder.rglob(pattern)}
 
 
-def refusal(samples: Path) -> str:
+def refusal(folder: Path) -> str:
+    """Of a small kriging, if there is one."""
+    samples = folder / "few.csv"
+    samples.write_text("x,y,Cu\n0,0,1\n900,0,2\n0,900,3\n")
     try:
-        process("sampledata", OUTPUT=samples)
+        process(
+            "kriging",
+            INPUT=samples,
+            FIELD="Cu",
+            VARIOGRAM="spherical(900)",
+            OUTPUT=folder / "a.tif",
+        )
     except SystemExit as failure:
         return str(failure)
     return ""
@@ -64,7 +73,7 @@ def main(archive: Path) -> None:
     files = Path(os.environ["QGIS_PLUGINPATH"], "orefield", "algorithms").glob("[a-z]*.py")
     require(count == len(list(files)), f"QGIS {version} lists all {count} algorithms")
     require(seconds < _MOST_SECONDS_TO_LOAD, f"the plugin's first load takes {seconds:.2f} s")
-    require("Set up OreField" in refusal(folder / "a"), "without the libraries, it says what to do")
+    require("Set up OreField" in refusal(folder), "without the libraries, it says what to do")
 
     start, wheels = time.perf_counter(), folder / "wheels"
     python = Path(process("setup", SAVED_WHEELS=wheels)["PYTHON"])
@@ -79,9 +88,9 @@ def main(archive: Path) -> None:
     )
 
     shutil.rmtree(next(python.parents[1].rglob("site-packages")) / "numba" / "core")
-    require("Set up OreField" in refusal(folder / "a"), "with a broken library, it says what to do")
+    require("Set up OreField" in refusal(folder), "with a broken library, it says what to do")
     process("setup", WHEELS=wheels)
-    require(not refusal(folder / "a") and not python.exists(), "setup repairs that, offline")
+    require(not refusal(folder) and not python.exists(), "setup repairs that, offline")
 
     process("setup", NETWORKS=True, CLUSTER=True)
     data = folder / "demo" / "data"

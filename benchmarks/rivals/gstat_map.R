@@ -1,0 +1,12 @@
+# Ordinary kriging with R's gstat: samples.csv, the square's side, cells per side, neighbours, out.tif
+suppressMessages(library(gstat))
+arguments <- commandArgs(TRUE)
+samples <- read.csv(arguments[1])
+side <- as.numeric(arguments[2])
+cells <- as.integer(arguments[3])
+model <- fit.variogram(variogram(value ~ 1, ~ x + y, samples), vgm(c("Sph", "Exp")))
+map <- terra::rast(nrows = cells, ncols = cells, extent = terra::ext(0, side, 0, side), crs = "", nlyrs = 2)
+centres <- as.data.frame(terra::xyFromCell(map, seq_len(cells^2)))
+kriged <- krige(value ~ 1, ~ x + y, samples, centres, model, nmax = as.integer(arguments[4]), debug.level = 0)
+terra::values(map) <- cbind(kriged$var1.pred, sqrt(kriged$var1.var))
+terra::writeRaster(map, arguments[5], overwrite = TRUE)
