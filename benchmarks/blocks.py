@@ -18,10 +18,9 @@ from ..engine.grades.synthetic_porphyry import make_porphyry
 from ..engine.grades.training import Training
 from ..engine.learners.forest_search import SharedForests
 from ..engine.learners.lattice_evaluation import Lattice, LatticeTrees
-from ..engine.learners.tree_evaluation import Trees
 from ..engine.parallel import parallel_map
 from .deposits import composites_of
-from .scikit_forests import with_scikit_twin
+from .scikit_forests import from_scikit, scikit_twin
 from .timing import header, row, timed
 
 _PAPERS_COMPOSITES, _SWARMS = 4526, 10
@@ -78,13 +77,13 @@ def _prediction(samples: HoleSamples) -> None:
 
     places = samples.coordinates - samples.coordinates.min(axis=0)
     forest = RandomForestRegressor(200, n_jobs=2, random_state=0).fit(places, samples.values)
-    trees = LatticeTrees(Trees.of(forest.estimators_))
+    trees = LatticeTrees(from_scikit(forest.estimators_))
     lattice = Lattice(np.zeros(3), np.diag(places.max(axis=0) / 100)[::-1], (100, 100, 100))
     plain = "200 trees on x, y, z: 1,000,000 centroids"
     compare(plain, partial(trees.means, lattice), partial(forest.predict, lattice.features()))
 
-    model = GradeModel()
-    fitted, twin = with_scikit_twin(model, samples, model.fit(samples).tuned)
+    fitted = GradeModel().fit(samples)
+    twin = scikit_twin(fitted)
     low, high = samples.coordinates.min(axis=0), samples.coordinates.max(axis=0)
     shape = (32, 64, 100)
     grid = BlockGrid((low[0], high[1], high[2]), tuple((high - low) / shape[::-1]), shape)

@@ -9,7 +9,7 @@ from ..engine.arrays import Floats
 from ..engine.geostats.experimental import experimental_variogram
 from ..engine.geostats.kriging import Kriging
 from ..engine.geostats.variogram_text import parse_variogram
-from ..engine.learners.tree_evaluation import Trees
+from .scikit_forests import from_scikit
 from .surveys import SIDE, random_survey
 from .timing import header, row, timed
 
@@ -72,7 +72,7 @@ def _forest() -> None:
     rng = np.random.default_rng(0)
     features = np.column_stack([places, rng.normal(size=(len(places), 10))])
     forest = RandomForestRegressor(200, min_samples_leaf=3, max_features=1 / 3, n_jobs=-1)
-    trees = Trees.of(forest.fit(features, values).estimators_)
+    trees = from_scikit(forest.fit(features, values).estimators_)
     cells = np.column_stack([random_survey(500_000, 1)[0], rng.normal(size=(500_000, 10))])
     _compare(
         "Predicting with 200 trees: 500,000 cells",

@@ -1,58 +1,68 @@
-"""A fitted grade model whose forests are predicted by scikit-learn, as a peer and a reference."""
+"""The same trees as scikit-learn's objects and as ours, for a peer and a reference."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from copy import copy
 from typing import Any
-from unittest import mock
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from scipy import sparse
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree._tree import NODE_DTYPE, Tree
 
 from ..engine.arrays import Floats
-from ..engine.grades.grade_model import FittedGradeModel, GradeModel, Tuned
-from ..engine.grades.hole_samples import HoleSamples
+from ..engine.grades.grade_model import FittedGradeModel
 from ..engine.learners.lattice_evaluation import Lattice
 from ..engine.learners.tree_evaluation import Trees
-from ..engine.parallel import limited_threads
+
+# Their names for our arrays, from `left` to `weight`.
+_ARRAYS = {
+    "left_child": np.int32,
+    "right_child": np.int32,
+    "feature": np.int32,
+    "threshold": np.float64,
+    "missing_go_to_left": np.uint8,
+    "n_node_samples": np.int32,
+    "weighted_n_node_samples": np.float64,
+}
+
+
+def from_scikit(estimators: Iterable[Any]) -> Trees:
+    def converted(tree: Any) -> Trees:
+        nodes, ends = tree.__getstate__()["nodes"], np.array([tree.node_count])
+        arrays = [nodes[name].astype(kind) for name, kind in _ARRAYS.items()]
+        depths = tree.compute_node_depths().astype(np.int32)
+        values = sparse.csr_array(tree.value.reshape(tree.node_count, -1))
+        return Trees._make([0 * ends, ends, *arrays, depths, values])
+
+    return Trees.joined([converted(estimator.tree_) for estimator in estimators])
 
 
 class ScikitForest:
-    def __init__(self, estimators: Sequence[Any], classes: int) -> None:
-        first, self._classes = estimators[0], classes
-        self._forest = (RandomForestClassifier if classes else RandomForestRegressor)(
-            len(estimators), n_jobs=2
-        )
-        self._forest.estimators_, self._forest.n_outputs_ = estimators, first.n_outputs_
-        if classes:
-            self._forest.classes_, self._forest.n_classes_ = first.classes_, first.n_classes_
+    """Each class's probability is a target of its own."""
+
+    def __init__(self, trees: Trees) -> None:
+        self._trees, self._forest = trees, RandomForestRegressor(len(trees.roots), n_jobs=2)
+        self._forest.n_outputs_ = trees.values.shape[1]
+        self._forest.estimators_ = list(map(self._estimator, map(slice, trees.roots, trees.ends)))
 
     def means(self, lattice: Lattice) -> Floats:
-        features = lattice.features()
-        if not self._classes:
-            return self._forest.predict(features).T.reshape(-1, *lattice.shape)
-        probabilities = np.zeros((self._classes, len(features)))
-        probabilities[self._forest.classes_] = self._forest.predict_proba(features).T
-        return probabilities.reshape(-1, *lattice.shape)
+        return self._forest.predict(lattice.features()).T.reshape(-1, *lattice.shape)
+
+    def _estimator(self, own: slice) -> Any:
+        values, estimator = self._trees.values[own].toarray(), DecisionTreeRegressor()
+        nodes = np.zeros(len(values), NODE_DTYPE)
+        for name, array in zip(_ARRAYS, self._trees[2:], strict=False):
+            nodes[name] = array[own]
+        estimator.n_outputs_ = width = values.shape[1]
+        estimator.tree_ = Tree(self._trees.feature.max() + 1, np.ones(width, np.intp), width)
+        sizes = {"max_depth": int(self._trees.depth[own].max()), "node_count": len(nodes)}
+        estimator.tree_.__setstate__(sizes | {"nodes": nodes, "values": values[:, :, None]})
+        return estimator
 
 
-def with_scikit_twin(
-    model: GradeModel, samples: HoleSamples, tuned: Tuned
-) -> tuple[FittedGradeModel, FittedGradeModel]:
-    """The model, and a copy that keeps the very same trees as scikit-learn's own objects."""
-    grown: list[tuple[Any, int]] = []
-    convert = Trees.of
-
-    def keep(estimators: Iterable[Any], classes: int = 0) -> Trees:
-        kept = list(estimators)
-        grown.extend((estimator, classes) for estimator in kept)
-        return convert(kept, classes)
-
-    with limited_threads(1), mock.patch.object(Trees, "of", keep):
-        fitted = model.fit(samples, tuned)
-    twin, forests = copy(fitted), []
-    for search in (*tuned.classifiers, tuned.regressor):
-        count = model.recipe.final(search.settings)["n_estimators"]
-        forests.append(ScikitForest([estimator for estimator, _ in grown[:count]], grown[0][1]))
-        del grown[:count]
-    vars(twin)["_on_lattice"] = forests
-    return fitted, twin
+def scikit_twin(fitted: FittedGradeModel) -> FittedGradeModel:
+    """A copy whose blocks are predicted by scikit-learn, from the very same trees."""
+    twin = copy(fitted)
+    vars(twin)["_on_lattice"] = list(map(ScikitForest, (*fitted._classifiers, fitted._regressor)))
+    return twin

@@ -17,7 +17,14 @@ def compiled(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """For a step of a compiled loop, where a call would cost as much as the step itself."""
+    """For a step of a compiled loop, where a call would cost as much as the step itself.
+
+    It can't allocate arrays, and so spends no time on counting references to them.
+    """
     return numba.njit(
-        fastmath=_FAST_MATH, error_model="numpy", forceinline=True, no_cpython_wrapper=True
+        fastmath=_FAST_MATH,
+        error_model="numpy",
+        forceinline=True,
+        no_cpython_wrapper=True,
+        _nrt=False,
     )(function)

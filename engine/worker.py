@@ -6,6 +6,7 @@ reading of the layers. With "folder", "threads" and "scheduler", it also runs it
 {"scratch": folder} names one to delete if QGIS goes, and null forgets those.
 """
 
+import gc
 import importlib
 import json
 import os
@@ -86,7 +87,11 @@ def _sender(replies: TextIO) -> Send:
 
 
 def _job(request: dict[str, Any]) -> Callable[..., object]:
-    return importlib.import_module(f".jobs.{request['job']}", __package__).run
+    gc.disable()  # imports make no garbage, and looking for some takes a tenth of their time
+    try:
+        return importlib.import_module(f".jobs.{request['job']}", __package__).run
+    finally:
+        gc.enable()
 
 
 def _outcome(request: dict[str, Any], send: Send) -> tuple[str, str]:

@@ -70,6 +70,17 @@ def experimental_variogram(
 
     Above 20,000 samples, an even share of the samples is paired with all the others.
     """
+    return experimental_pair(coordinates, (values, values), lags, max_distance, azimuth)[0]
+
+
+def experimental_pair(
+    coordinates: Floats,
+    values: tuple[Floats, Floats],
+    lags: int,
+    max_distance: float | None,
+    azimuth: float,
+) -> list[ExperimentalVariogram]:
+    """Of two fields at the same places, for the price of one."""
     limits.refuse_above(limits.MAX_LAGS, lags, "lags", "Use fewer.")
     width = (max_distance or float(np.linalg.norm(np.ptp(coordinates, axis=0))) / 3) / lags
     halves = 2.0 ** np.arange(-_HALVINGS, 0)
@@ -79,25 +90,36 @@ def experimental_variogram(
 
     cos, sin = math.cos(math.radians(azimuth)), math.sin(math.radians(azimuth))
     turn = np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
-    order = np.random.default_rng(0).permutation(len(values))
-    axes = turn @ as_axes((coordinates - coordinates[0])[order])
-    shuffled = np.asarray(values, dtype=float)[order]
-    anchors = len(values) if len(values) ** 2 <= 2 * _MOST_PAIRS else _MOST_PAIRS // len(values)
-    per_task = max(_PAIRS_PER_TASK // len(values), 1)
+    axes, count = turn @ as_axes(coordinates - coordinates[0]), len(coordinates)
+    if count**2 <= 2 * _MOST_PAIRS:
+        # In order along the survey, each sample's partners end where they are too far along.
+        along = axes[np.ptp(axes, axis=1).argmax()]
+        order = np.argsort(along, kind="stable")
+        stops = np.searchsorted(along[order], along[order] + 1.000001 * width * lags, "right")
+    else:
+        order, stops = (
+            np.random.default_rng(0).permutation(count),
+            np.full(_MOST_PAIRS // count, count),
+        )
+    axes, ordered = axes.take(order, axis=1), np.array(values, dtype=float).T[order].copy()
+    per_task = max(_PAIRS_PER_TASK // count, 1)
 
     def sum_pairs(first: int) -> Floats:
-        sums = np.zeros((len(edges) - 1, SECTORS, 3))
-        last = min(first + per_task, anchors)
-        _sum_pairs(axes, shuffled, first, last, width / steps, lag_of_step, sums)
+        sums = np.zeros((len(edges) - 1, SECTORS, 4))
+        some = stops[first : first + per_task]
+        _sum_pairs(axes, ordered, first, some, width / steps, lag_of_step * SECTORS, sums.ravel())
         return sums
 
-    sums = np.sum(parallel_map(sum_pairs, range(0, anchors, per_task)), axis=0).transpose(2, 0, 1)
-    starts = _first_bins_of_lags(sums[0].sum(axis=1), max(anchors, _FEWEST_PAIRS_IN_A_PART))
-    return ExperimentalVariogram(
-        edges[[*starts, -1]] * width,
-        (azimuth + SECTOR_DEGREES * np.arange(SECTORS)) % 180,
-        np.add.reduceat(sums, starts, axis=1),
+    sums = np.sum(parallel_map(sum_pairs, range(0, len(stops), per_task)), axis=0).transpose(
+        2, 0, 1
     )
+    starts = _first_bins_of_lags(sums[0].sum(axis=1), max(len(stops), _FEWEST_PAIRS_IN_A_PART))
+    azimuths = (azimuth + SECTOR_DEGREES * np.arange(SECTORS)) % 180
+    sums = np.add.reduceat(sums, starts, axis=1)
+    return [
+        ExperimentalVariogram(edges[[*starts, -1]] * width, azimuths, sums[[0, 1, own]])
+        for own in (2, 3)
+    ]
 
 
 def _first_bins_of_lags(pairs: Floats, fewest_pairs: int) -> list[int]:
@@ -119,32 +141,42 @@ def _sum_pairs(
     axes: Floats,
     values: Floats,
     first: int,
-    last: int,
+    stops: Integers,
     step: float,
-    lag_of_step: Integers,
+    bin_of_step: Integers,
     sums: Floats,
 ) -> None:
-    count = np.uint64(len(values))
-    distances, sectors, near = np.empty(count), np.empty(count, np.int64), np.empty(count, np.int64)
+    count, one = len(values), np.uint64(1)
+    distances, keys, near = (
+        np.empty(count),
+        np.empty(count, np.int32),
+        np.empty(count + 1, np.uint32),
+    )
     # On a regular grid, pairs fall on the edges of lags; rounding must not decide their side.
-    per_step = (1 - 1e-9) / step
-    for i in range(first, last):
-        x, y, z, later = axes[0, i], axes[1, i], axes[2, i], np.uint64(i + 1)
-        for j in range(later, count):
+    per_step, steps = (1 - 1e-9) / step, float(len(bin_of_step))
+    for i in range(first, first + len(stops)):
+        x, y, z = axes[0, i], axes[1, i], axes[2, i]
+        later, stop = np.uint64(i + 1), np.uint64(stops[i - first])
+        for j in range(later, stop):
             dx, dy, dz = axes[0, j] - x, axes[1, j] - y, axes[2, j] - z
-            distances[j] = math.sqrt(dx * dx + dy * dy + dz * dz)
+            distances[j] = distance = math.sqrt(dx * dx + dy * dy + dz * dz)
             from_north = 0
             for edge in _SECTOR_EDGES:
                 from_north += abs(dx) > edge * abs(dy)
-            sectors[j] = SECTORS - from_north if dx * dy < 0 and from_north > 0 else from_north
-        found = 0
-        for j in range(later, count):
+            sector = SECTORS - from_north if (dx * dy < 0) & (from_north > 0) else from_north
+            key = np.int32(min(distance * per_step, steps)) << 4 | sector
+            keys[j] = key if (distance > 0) & (distance * per_step < steps) else -1
+        found = np.uint64(0)
+        for j in range(later, stop):
             near[found] = j
-            found += (distances[j] > 0) & (distances[j] * per_step < len(lag_of_step))
+            found += np.uint64(keys[j] >= 0)
+        own_first, own_second = values[i, 0], values[i, 1]
         for pair in range(found):
-            other = np.uint64(near[pair])
-            lag = np.uint64(lag_of_step[np.uint64(distances[other] * per_step)])
-            sector = np.uint64(sectors[other])
-            sums[lag, sector, 0] += 1.0
-            sums[lag, sector, 1] += distances[other]
-            sums[lag, sector, 2] += 0.5 * (values[other] - values[i]) ** 2
+            other = near[pair]
+            at = np.uint64(4 * (bin_of_step[np.uint64(keys[other] >> 4)] + (keys[other] & 15)))
+            first_gap, second_gap = values[other, 0] - own_first, values[other, 1] - own_second
+            distance = distances[other]
+            sums[at] += 1.0
+            sums[at + one] += distance
+            sums[at + one + one] += 0.5 * first_gap * first_gap
+            sums[at + one + one + one] += 0.5 * second_gap * second_gap

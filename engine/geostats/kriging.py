@@ -134,7 +134,8 @@ class FittedKriging:
         """`leave_one_out` at some sites only. The nearest samples stand in for patches."""
         if isinstance(self._solver, PatchSolver):
             nearest = NearestSolver(self._system, _NEIGHBOURS_LIKE_A_PATCH)
-            estimate, variance = nearest.leave_one_out(site_numbers)
+            parts = np.array_split(site_numbers, min(thread_count(), len(site_numbers)))
+            estimate, variance = np.hstack(parallel_map(nearest.leave_one_out, parts))
         else:
             estimate, variance = (part[site_numbers] for part in self._solver.leave_one_out())
         return Kriged(estimate + self._site_trend[site_numbers], variance)

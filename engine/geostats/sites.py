@@ -15,6 +15,7 @@ from ..errors import InputError
 # kilometres, and a detailed line inside a regional survey keeps its samples.
 _SPACING_NEIGHBOUR = 12
 _SHARE_OF_SPACING = 1e-3
+_PLACES_FOR_THE_MEDIAN = 2000
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,17 @@ def find_sites(coordinates: Floats) -> Sites:
     of_sample = of_sample.ravel()
     if len(places) < 3:
         return Sites(of_sample, places)
-    tree = KDTree(places)
-    spacing = tree.query(places, [min(_SPACING_NEIGHBOUR + 1, len(places))])[0][:, 0]
-    tolerance = _SHARE_OF_SPACING * np.minimum(spacing, np.median(spacing))
-    crowded = np.flatnonzero(tree.query(places, [2])[0][:, 0] < tolerance)
+    tree = KDTree(places, balanced_tree=False)
+
+    def tolerances(at: Floats) -> Floats:
+        spacing = tree.query(at, [min(_SPACING_NEIGHBOUR + 1, len(places))])[0][:, 0]
+        return _SHARE_OF_SPACING * spacing
+
+    usual = np.median(tolerances(places[:: len(places) // _PLACES_FOR_THE_MEDIAN + 1]))
+    crowded = np.flatnonzero(tree.query(places, [2], distance_upper_bound=usual)[0][:, 0] < usual)
     if not len(crowded):
         return Sites(of_sample, places)
-    twins = tree.query_ball_point(places[crowded], tolerance[crowded])
+    twins = tree.query_ball_point(places[crowded], np.minimum(tolerances(places[crowded]), usual))
     ends = np.repeat(crowded, list(map(len, twins))), np.concatenate(twins)
     links = coo_array((np.ones(len(ends[0])), ends), shape=(len(places), len(places)))
     of_place = csgraph.connected_components(links, directed=False)[1]

@@ -16,7 +16,7 @@ from .. import limits
 from ..arrays import Floats
 from ..errors import InputError
 from .drift import drift_terms, least_squares_drift
-from .experimental import DEFAULT_LAGS, ExperimentalVariogram, experimental_variogram
+from .experimental import DEFAULT_LAGS, ExperimentalVariogram, experimental_pair
 from .kriging import Kriging
 from .least_squares import fit_anisotropic, fit_isotropic
 from .sites import average_by_site, means_of_the_others, require_variation
@@ -82,9 +82,10 @@ def fit_variogram(
     if linear_drift:
         terms = drift_terms(places, linear=True)
         values = values - least_squares_drift(terms, values).at(terms)
-    judged = np.random.default_rng(0).permutation(len(values))[:_TRIAL_SITES]
+    judged = np.sort(np.random.default_rng(0).permutation(len(values))[:_TRIAL_SITES])
     shapes = [settings.shape] if settings.shape else list(SHAPES)
-    raw = _binned(places, values, settings)
+    # A few extreme assays can drown the structure in the raw variogram, but not in their ranks.
+    raw, ranked = _binned(places, (values, normal_scores(values)), settings)
 
     def trial(name: str, variogram: Variogram, source: ExperimentalVariogram) -> Trial:
         if not variogram.structures:
@@ -109,8 +110,6 @@ def fit_variogram(
         if forced or _is_better(rival, chosen, t_statistic):
             chosen = rival
 
-    # A few extreme assays can drown the structure in the raw variogram, but not in their ranks.
-    ranked = _binned(places, normal_scores(values), settings)
     challenge(one_structure("Shape taken from normal scores", ranked), t_statistic=0)
     nested = fit_isotropic(chosen.source, shapes[:1] * 2).variogram
     challenge(trial("Two nested structures", nested, chosen.source), _T_FOR_A_RICHER_MODEL)
@@ -124,18 +123,20 @@ def fit_variogram(
     return VariogramFit(raw, float(values.var(ddof=1)), chosen.variogram, tuple(trials))
 
 
-def _binned(places: Floats, values: Floats, settings: VariogramSettings) -> ExperimentalVariogram:
+def _binned(
+    places: Floats, values: tuple[Floats, Floats], settings: VariogramSettings
+) -> list[ExperimentalVariogram]:
     """Far-apart prospects leave most default lags empty, and need shorter ones. A few samples do
     too, and need longer ones."""
     diagonal = float(np.linalg.norm(np.ptp(places, axis=0)))
     cutoffs = [settings.max_distance] if settings.max_distance else diagonal * _CUTOFF_SHARES
     fullest, most = None, _FEWEST_LAGS - 1
     for cutoff in cutoffs:
-        binned = experimental_variogram(places, values, settings.lags, cutoff, settings.azimuth)
-        lags = binned.omnidirectional()
+        binned = experimental_pair(places, values, settings.lags, cutoff, settings.azimuth)
+        lags = binned[0].omnidirectional()
         if len(lags.pairs) > most and lags.semivariance.any():
             fullest, most = binned, len(lags.pairs)
-        if most >= _FULL_SHARE * (len(binned.edges) - 1):
+        if most >= _FULL_SHARE * (len(binned[0].edges) - 1):
             break
     if fullest:
         return fullest

@@ -1,12 +1,13 @@
-"""Evaluates scikit-learn's trees, several times faster than its own `predict`.
+"""Evaluates decision trees, several times faster than scikit-learn's `predict`.
 
 All rows go down a tree together and are partitioned at each node, with no branch to mispredict.
+Rows that are alike, as neighbouring cells are, pass most nodes whole.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -15,16 +16,7 @@ from ..arrays import Flags, Floats, Integers
 from ..compiled import compiled
 from ..parallel import parallel_map
 
-_ROWS_PER_TASK = 8192
-_ARRAYS = {
-    "children_left": np.int32,
-    "children_right": np.int32,
-    "feature": np.int32,
-    "threshold": np.float64,
-    "missing_go_to_left": np.uint8,
-    "n_node_samples": np.int32,
-    "weighted_n_node_samples": np.float64,
-}
+_ROWS_PER_TASK, _ROWS_TOGETHER = 16384, 1024
 
 
 class Trees(NamedTuple):
@@ -43,31 +35,11 @@ class Trees(NamedTuple):
     values: sparse.csr_array  # a row per node, and a column per target or class
 
     @classmethod
-    def of(cls, estimators: Iterable[Any], classes: int = 0) -> Trees:
-        """Classifiers need the number of `classes`, as one may not have seen them all."""
-        return cls.joined([cls._of_one(estimator, classes) for estimator in estimators])
-
-    @classmethod
     def joined(cls, parts: Sequence[Trees]) -> Trees:
         ends = np.concatenate([part.ends - part.roots for part in parts]).cumsum()
         arrays = map(np.concatenate, zip(*(part[2:-1] for part in parts), strict=True))
         values = sparse.vstack([part.values for part in parts], format="csr")
         return cls._make([np.append(0, ends[:-1]), ends, *arrays, values])
-
-    @classmethod
-    def _of_one(cls, estimator: Any, classes: int) -> Trees:
-        tree = estimator.tree_
-        dense = tree.value.reshape(tree.node_count, -1)
-        held = np.flatnonzero(dense)
-        starts = np.searchsorted(held, np.arange(len(dense) + 1) * dense.shape[1]).astype(np.int32)
-        columns = (estimator.classes_ if classes else np.arange(dense.shape[1])).astype(np.int32)
-        values = sparse.csr_array(
-            (dense.ravel()[held], columns[held % dense.shape[1]], starts),
-            shape=(len(dense), classes or dense.shape[1]),
-        )
-        arrays = [getattr(tree, name).astype(kind) for name, kind in _ARRAYS.items()]
-        depths = tree.compute_node_depths().astype(np.int32)
-        return cls._make([np.array([0]), np.array([len(dense)]), *arrays, depths, values])
 
     def cut_back(self, count: int, max_depth: int | None, min_samples_split: int) -> Trees:
         """The first `count` trees, as they would have grown under these two limits."""
@@ -117,16 +89,26 @@ def _sum_trees(
     hidden: Flags,
     totals: Floats,
 ) -> None:
-    count, one = columns.shape[1], np.uint64(1)
-    entries, outputs, amounts = values
+    one, (entries, outputs, amounts) = np.uint64(1), values
     # A node's rows are a stretch of one list, and its children's the same stretch of the other.
-    rows = np.empty((2, count + 1), np.uint32)
-    waiting = np.empty((count + 2, 4), np.int64)
-    for tree in range(len(roots)):
-        shown = 0
-        for row in range(count):
-            rows[0, shown] = row
-            shown += len(hidden) == 0 or not hidden[tree, row]
+    rows = np.empty((2, _ROWS_TOGETHER + 1), np.uint32)
+    waiting = np.empty((_ROWS_TOGETHER + 2, 4), np.int64)
+    least, most = np.empty(len(columns), np.float32), np.empty(len(columns), np.float32)
+    for step in range(-(-columns.shape[1] // _ROWS_TOGETHER) * len(roots)):
+        first, tree = step // len(roots) * _ROWS_TOGETHER, step % len(roots)
+        last, shown = min(first + _ROWS_TOGETHER, columns.shape[1]), 0
+        if tree == 0:
+            for column in range(len(columns)):  # a missing value makes both NaN
+                least[column] = columns[column, first:last].min()
+                most[column] = columns[column, first:last].max()
+        if len(hidden):
+            for row in range(first, last):
+                rows[0, shown] = row
+                shown += not hidden[tree, row]
+        else:
+            shown = last - first
+            for row in range(shown):
+                rows[0, row] = first + row
         node, start, end, side, depth = roots[tree], 0, shown, 0, 0
         while True:
             if left[node] < 0:
@@ -142,6 +124,9 @@ def _sum_trees(
                 continue
             low, high, other = np.uint64(start), np.uint64(end), 1 - side
             column, limit, missing_left = feature[node], threshold[node], missing_goes_left[node]
+            if most[column] <= limit or least[column] > limit:
+                node = roots[tree] + (left[node] if most[column] <= limit else right[node])
+                continue
             for i in range(np.uint64(start), np.uint64(end)):
                 member = rows[side, i]
                 x = columns[column, member]

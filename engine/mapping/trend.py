@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Integers
 from ..learners.backbones import fit_backbone
 from ..learners.explanation import shap_values
 from ..learners.forest import UNTUNED, OutOfBagForest
 from ..learners.learner import Inputs, Learner
 from ..model_names import PATCH_BACKBONES
 from .points import Encoding, Points
+
+_SPREAD_BITS = np.array([int(f"{number:b}", 4) for number in range(16)], np.uint8)
 
 
 class Trend:
@@ -42,7 +44,10 @@ class Trend:
         self.cross_fitted = self._centre + self._scale * self.learner.cross_fitted
 
     def predict(self, points: Points) -> Floats:
-        return self._centre + self._scale * self.learner.predict(self._inputs(points))
+        # Trees are quickest on rows that are alike, so neighbours go together.
+        order, scores = _z_order(points.coordinates), np.empty(len(points))
+        scores[order] = self.learner.predict(self._inputs(points.subset(order)))
+        return self._centre + self._scale * scores
 
     def importances(self) -> Floats:
         """The rise in squared error when location, and then each covariate, is shuffled.
@@ -70,3 +75,12 @@ class Trend:
     def _inputs(self, points: Points) -> Inputs:
         patches = self._encoding.patch_features(points) if self._uses_patches else None
         return Inputs(self._encoding.features(points), patches)
+
+
+def _z_order(places: Floats) -> Integers:
+    """By quarters of their box, and quarters of those, down to 16 by 16 parts."""
+    keys = np.zeros(len(places), np.uint8)
+    for shift, along in enumerate(places.T):
+        parts = (along - along.min()) * (15.999 / (np.ptp(along) or 1))
+        keys |= _SPREAD_BITS[parts.astype(np.uint8)] << shift
+    return np.argsort(keys, kind="stable")

@@ -7,11 +7,11 @@ import pytest
 from sklearn import metrics
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestRegressor
 
+from orefield.benchmarks.scikit_forests import from_scikit
 from orefield.engine.learners.forest_search import InnerFold, Labelled, SearchSpace, SharedForests
 from orefield.engine.learners.growing import grow_forest
 from orefield.engine.learners.lattice_evaluation import Lattice, LatticeTrees
 from orefield.engine.learners.swarm import Swarm
-from orefield.engine.learners.tree_evaluation import Trees
 from orefield.engine.validation.class_scores import CLASS_SCORES, class_scores, confusion_matrix
 
 SPACE, BAGGED = SearchSpace(range(10, 41), range(2, 12), range(2, 11), [1, 3]), {"bootstrap": True}
@@ -80,13 +80,11 @@ def test_lattices_give_scikit_learns_values(rng, oblique):
         steps[:, :3] += rng.normal(0, 0.3, (3, 3))
     lattice = Lattice(np.array([-2.0, 29, 31, 7]), steps, (21, 60, 35))
     regressor = RandomForestRegressor(8, random_state=0).fit(features, values)
-    found = LatticeTrees(Trees.of(regressor.estimators_)).means(lattice)
+    found = LatticeTrees(from_scikit(regressor.estimators_)).means(lattice)
     np.testing.assert_allclose(found.ravel(), regressor.predict(lattice.features()), 0, 1e-9)
     classifier = ExtraTreesClassifier(8, min_samples_split=9).fit(
         features, np.digitize(values, [0, 20])
     )
     classes = classifier.predict_proba(lattice.features())
-    for tree in classifier.estimators_:
-        tree.classes_ = classifier.classes_
-    found = LatticeTrees(Trees.of(classifier.estimators_, 3)).means(lattice)
+    found = LatticeTrees(from_scikit(classifier.estimators_)).means(lattice)
     np.testing.assert_allclose(found.reshape(3, -1).T, classes, 0, 1e-9)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from orefield.benchmarks.deposits import composites_of
-from orefield.benchmarks.scikit_forests import with_scikit_twin
+from orefield.benchmarks.scikit_forests import scikit_twin
 from orefield.engine.errors import InputError
 from orefield.engine.geostats.variogram import Structure
 from orefield.engine.grades.block_grid import BlockArea, plan_blocks
@@ -65,7 +65,8 @@ def test_held_out_grades_and_logs_reach_no_model_and_domains_help(samples, rng):
 @pytest.mark.parametrize("protocol", QUICK)
 def test_blocks_have_scikit_learns_values(samples, rng, protocol, rotation):
     model, grid = QUICK[protocol], plan_blocks(samples.coordinates, 0, 45, 30, rotation=rotation)
-    fitted, twin = with_scikit_twin(model, samples, model.fit(samples).tuned)
+    fitted = model.fit(samples)
+    twin = scikit_twin(fitted)
     centres = Lattice(grid.centres(np.zeros(3)), grid.steps, grid.shape)
     inside = rng.random(grid.shape) < 0.8
     ours, theirs = (each.predict_blocks(centres, inside) for each in (fitted, twin))

@@ -5,12 +5,12 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge as PlainRidge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
+from orefield.benchmarks.scikit_forests import from_scikit
 from orefield.engine.learners.backbones import fit_backbone
 from orefield.engine.learners.explanation import shap_values
 from orefield.engine.learners.forest import UNTUNED, OutOfBagForest
 from orefield.engine.learners.learner import Inputs
 from orefield.engine.learners.ridge import Ridge
-from orefield.engine.learners.tree_evaluation import Trees
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def test_trees_equal_scikit_learn_with_missing_values_and_out_of_bag(table, rng)
     features, values = table
     features[:, :3][rng.random((400, 3)) < 0.15] = np.nan
     forest = RandomForestRegressor(40, oob_score=True, random_state=0).fit(features, values)
-    trees, new = Trees.of(forest.estimators_), rng.normal(size=(20_000, 6))
+    trees, new = from_scikit(forest.estimators_), rng.normal(size=(20_000, 6))
     new[rng.random(new.shape) < 0.1] = np.nan
     assert_allclose(trees.mean(new), forest.predict(new), atol=1e-12)
     in_bag = np.array([np.isin(range(400), drawn) for drawn in forest.estimators_samples_])

@@ -8,10 +8,10 @@ from sklearn.model_selection import GridSearchCV, ParameterGrid, PredefinedSplit
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
+from orefield.benchmarks.scikit_forests import from_scikit
 from orefield.engine.learners import grids
 from orefield.engine.learners.backbones import ensemble_kind
 from orefield.engine.learners.learner import Inputs
-from orefield.engine.learners.tree_evaluation import Trees
 from orefield.engine.learners.tuning import TunedEnsemble, inner_folds, predict_candidates
 
 PEERS = {
@@ -45,7 +45,7 @@ def test_boosting_prefixes_equal_separate_fits(problem, name):
 def test_a_cut_back_tree_is_the_tree_grown_under_those_limits(problem, depth, split):
     (features, values), test = problem
     one_feature, limits = features[:, :1], {"max_depth": depth, "min_samples_split": split}
-    full = Trees.of([DecisionTreeRegressor().fit(one_feature, values)])
+    full = from_scikit([DecisionTreeRegressor().fit(one_feature, values)])
     expected = DecisionTreeRegressor(**limits).fit(one_feature, values).predict(test[:, :1])
     assert_allclose(full.cut_back(1, depth, split).mean(test[:, :1]), expected)
 
