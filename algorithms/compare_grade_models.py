@@ -11,6 +11,7 @@ from ..provider.job import Job
 from ..provider.outputs import Outputs
 from ..provider.parameters import table
 from ..provider.request import Request
+from ..provider.styles import Graded
 from ..provider.vectors import VectorOutput
 
 
@@ -54,7 +55,9 @@ class Algorithm(OreFieldAlgorithm):
         vectors.table("SCORES", result["scores"])
         vectors.table("TESTS", result["tests"])
         columns = {"hole_id": np.array(hole_names)[held_out.holes], "observed": held_out.values}
-        vectors.points(
+        written = vectors.points(
             "PREDICTIONS", held_out.coordinates, frame.working, columns | result["predictions"]
         )
+        title = f"{samples.name}, held-out predictions"
+        outputs.present(written, title, Graded.of("observed", held_out.values))
         return {}

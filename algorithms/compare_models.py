@@ -15,6 +15,7 @@ from ..provider.outputs import Outputs
 from ..provider.parameters import advanced, table
 from ..provider.request import Request
 from ..provider.samples import read_samples
+from ..provider.styles import Graded
 from ..provider.vectors import VectorOutput
 
 
@@ -70,5 +71,7 @@ class Algorithm(OreFieldAlgorithm):
         vectors.table("SCORES", result["scores"])
         vectors.table("TESTS", result["tests"])
         columns = {"observed": samples.values, **result["predictions"]}
-        vectors.points("PREDICTIONS", samples.coordinates, frame.working, columns)
+        written = vectors.points("PREDICTIONS", samples.coordinates, frame.working, columns)
+        title = f"{samples.name}, held-out predictions"
+        outputs.present(written, title, Graded.of("observed", samples.values))
         return {"BEST_MODEL": result["best"]}

@@ -22,7 +22,7 @@ from ..provider.outputs import Outputs
 from ..provider.parameters import advanced, explained, text
 from ..provider.records import as_labels
 from ..provider.request import Request
-from ..provider.styles import Graded
+from ..provider.styles import Graded, Plain
 from ..provider.vectors import VectorOutput
 
 _DEFAULT_METRES = 2.0
@@ -133,12 +133,13 @@ class Algorithm(OreFieldAlgorithm):
         names, values = distinct_names([name for name, _ in columns]), [c for _, c in columns]
         vectors = VectorOutput(request, outputs)
         written = vectors.points("OUTPUT", midpoints, crs, dict(zip(names, values)))
-        outputs.on_loading(written, "Composites", Graded.of(names[7], values[7]))
+        outputs.present(written, "Composites", Graded.of(names[7], values[7]))
         lines = (QgsGeometry(QgsLineString(*trace.vertices.T.tolist())) for trace in traces)
         about_traces = {
             "hole_id": ids[[trace.hole for trace in traces]],
             "depth": np.array([trace.depth for trace in traces]),
         }
-        vectors.layer("TRACES", about_traces, lines, Qgis.WkbType.LineStringZ, crs)
+        written = vectors.layer("TRACES", about_traces, lines, Qgis.WkbType.LineStringZ, crs)
+        outputs.present(written, "Traces", Plain("#52606d"))
         vectors.layer("PROBLEMS", made["problems"])
         return {}

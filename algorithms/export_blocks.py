@@ -17,9 +17,11 @@ from ..provider.outputs import Outputs
 from ..provider.parameters import explained
 from ..provider.records import Columns, as_labels, as_points, features_for, fields_for
 from ..provider.request import Request
+from ..provider.styles import Graded
 from ..provider.vectors import VectorOutput
 
-_BLOCKS_AT_A_TIME = 50_000
+_BLOCKS_AT_A_TIME, _STEP_BETWEEN_STYLED = 50_000, 23
+_PLACE_AND_SHAPE = ("x", "y", "z", "size_x", "size_y", "size_z", "rotation")
 
 
 class Algorithm(OreFieldAlgorithm):
@@ -58,25 +60,31 @@ class Algorithm(OreFieldAlgorithm):
         cutoff = request.optional("Double", "CUTOFF")
         least = -np.inf if cutoff is None else np.float32(cutoff)  # as the blocks are stored
         fields = fields_for(_columns(models, np.empty((0, 3), int), [np.empty(0)] * len(models)))
+        seen: list[Floats] = []
+        is_table = outputs.destinations["OUTPUT"].lower().endswith(".csv")
 
         def features() -> Iterator[QgsFeature]:
             for number, benches in enumerate(zip(*(model.benches() for model in models))):
                 kept = np.argwhere(benches[0][None] >= least) + np.array([number, 0, 0])
+                seen.append(benches[0][benches[0] >= least][::_STEP_BETWEEN_STYLED].copy())
                 for some in np.array_split(kept, len(kept) // _BLOCKS_AT_A_TIME + 1):
                     columns = _columns(models, some, [b[some[:, 1], some[:, 2]] for b in benches])
-                    yield from features_for(fields, columns, as_points(first.grid.centres(some)))
+                    points = () if is_table else as_points(first.grid.centres(some))
+                    yield from features_for(fields, columns, points)
 
-        VectorOutput(request, outputs).to_sink(
+        written = VectorOutput(request, outputs).to_sink(
             "OUTPUT", fields, Qgis.WkbType.PointZ, first.crs, features()
         )
+        if first.quantity != "domain":
+            style = Graded.of(fields[len(_PLACE_AND_SHAPE)].name(), np.concatenate(seen))
+            outputs.present(written, f"{first.title}, as points", style)
         return {}
 
 
 def _columns(models: list[BlockModel], indices: Integers, values: list[Floats]) -> Columns:
     grid = models[0].grid
-    shape = zip(("size_x", "size_y", "size_z", "rotation"), (*grid.size, grid.rotation))
-    columns = list(zip("xyz", grid.centres(indices).round(6).T))
-    columns += [(name, np.full(len(indices), float(number))) for name, number in shape]
+    shape = (np.full(len(indices), float(number)) for number in (*grid.size, grid.rotation))
+    columns = list(zip(_PLACE_AND_SHAPE, (*grid.centres(indices).round(6).T, *shape)))
     for model, column in zip(models, values):
         if model.quantity == "domain":
             columns += [

@@ -26,7 +26,8 @@ class Algorithm(OreFieldAlgorithm):
     above it they understate them. The figures are what you would get by selecting blocks on
     today's estimates, and are no classified resource.
 
-    <b>Set the density.</b> 2.7 suits fresh silicate rock, not oxides or massive sulphides."""
+    <b>If the tonnes look wrong,</b> set the density: 2.7 suits fresh silicate rock, not oxides
+    or massive sulphides."""
 
     def declare(self) -> list[Any]:
         kind, limits = (

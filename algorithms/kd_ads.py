@@ -182,5 +182,5 @@ class Algorithm(OreFieldAlgorithm):
             written = VectorOutput(request, outputs).layer(
                 "ANOMALIES", columns, shapes, Qgis.WkbType.MultiPolygon, frame.working
             )
-            outputs.on_loading(written, f"{name}, anomalies", Outlined("rank"))
+            outputs.present(written, f"{name}, anomalies", Outlined("rank"))
         return {}

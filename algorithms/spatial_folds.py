@@ -31,14 +31,22 @@ class Algorithm(OreFieldAlgorithm):
     <b>K-means</b> holds out whole regions, and tests prediction on new ground. <b>kNNDM</b> holds
     samples out as far from the rest as the cells of your map are, and tests that map.
     <b>Blocks</b> deals squares into the folds. <b>By group</b> keeps each drill hole, line or
-    campaign whole."""
+    campaign whole.
+
+    <b>If the folds differ much in size,</b> the samples lie in a few clumps: use fewer folds."""
 
     def declare(self) -> list[Any]:
         return [
             *parameters.locations(),
-            explained(choice("METHOD", "Method", _METHODS), "See the help for when to use which."),
+            explained(
+                choice("METHOD", "Method", _METHODS),
+                "K-means tests new ground, and kNNDM tests a given map.",
+            ),
             explained(parameters.folds(), "Ten are usual."),
-            explained(parameters.field("GROUP_FIELD", "Group field"), "For folds by group."),
+            explained(
+                parameters.field("GROUP_FIELD", "Group field"),
+                "For folds by group. Groups that share a place stay together.",
+            ),
             advanced(
                 parameters.optional_number("BLOCK_SIZE", "Block size", least=0),
                 "For blocks. By default, small enough for five blocks in each fold.",
@@ -47,7 +55,8 @@ class Algorithm(OreFieldAlgorithm):
             parameters.seed(),
             explained(
                 QgsProcessingParameterFeatureSink("OUTPUT", "Samples with folds"),
-                "A row without coordinates gets no fold.",
+                "A table becomes points. A row without coordinates gets no fold, a multipoint gets "
+                "its first point's, and an earlier field fold is kept as old_fold.",
             ),
         ]
 
@@ -71,5 +80,5 @@ class Algorithm(OreFieldAlgorithm):
         )
         destination = write_with_folds(request, outputs, table, located, folds)
         style = Categories(FOLD_FIELD, tuple(range(1, count + 1)))
-        outputs.on_loading(destination, f"Folds ({_METHODS[method]})", style)
+        outputs.present(destination, f"Folds ({_METHODS[method]})", style)
         return {}

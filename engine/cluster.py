@@ -39,13 +39,15 @@ class Cluster:
 
     def results(self, task: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
         client = self._client = self._client or self._connect()
-        import cloudpickle
         from distributed import KilledWorker
+
+        def work(number: int) -> Any:
+            return task(items[number])
 
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             # Scattered data would die with its worker. The scheduler can make this again.
-            shipment = client.submit(bytes, cloudpickle.dumps((task, items)), pure=False)
+            shipment = client.submit(lambda: work, pure=False)
         try:
             with _while_workers_last(client, shipment):
                 pool = joblib.Parallel(-1, _backend(client), "generator", batch_size=1)
@@ -108,16 +110,14 @@ def releases() -> dict[str, str]:
     return found
 
 
-def _perform(shipment: bytes, number: int) -> Any:
-    import cloudpickle
+def _perform(work: Callable[[int], Any], number: int) -> Any:
     from distributed import get_worker
 
     worker = get_worker()
     state = worker.state.tasks[worker.get_current_task()]
     token = _is_abandoned.set(lambda: state.state == "cancelled")
     try:
-        task, items = cloudpickle.loads(shipment)
-        return task(items[number])
+        return work(number)
     finally:
         _is_abandoned.reset(token)
 

@@ -10,7 +10,7 @@ from .geotiff import Layout
 from .polygons import outlines
 from .records import as_points
 from .sample_files import SampleFolder
-from .styles import Categories
+from .styles import Categories, Graded, Plain
 
 CONTENTS = """\
 synthetic_samples.gpkg         soil samples with Cu_ppm: a regional survey, and follow-up near highs
@@ -36,13 +36,29 @@ def write_district(folder: SampleFolder, district: District) -> None:
     folder.vector("lithology.gpkg", {"rock": np.array(rocks)}, shapes, kinds.MultiPolygon, style)
     lines = [QgsGeometry(QgsLineString(*fault.T.tolist())) for fault in district.faults]
     folder.vector(
-        "faults.gpkg", {"name": numbered("Fault {}", len(lines))}, lines, kinds.LineString
+        "faults.gpkg",
+        {"name": numbered("Fault {}", len(lines))},
+        lines,
+        kinds.LineString,
+        Plain("#111111"),
     )
     names = numbered("Deposit {}", len(district.deposits))
-    folder.vector("deposits.gpkg", {"name": names}, as_points(district.deposits), kinds.Point)
+    folder.vector(
+        "deposits.gpkg",
+        {"name": names},
+        as_points(district.deposits),
+        kinds.Point,
+        Plain("#e31a1c"),
+    )
     samples = {
         "sample_id": numbered("SYN{:04}", len(district.sample_values)),
         "survey": np.where(district.is_follow_up, "follow-up", "regional"),
         "Cu_ppm": district.sample_values,
     }
-    folder.vector("samples.gpkg", samples, as_points(district.sample_coordinates), kinds.Point)
+    folder.vector(
+        "samples.gpkg",
+        samples,
+        as_points(district.sample_coordinates),
+        kinds.Point,
+        Graded.of("Cu_ppm", district.sample_values),
+    )

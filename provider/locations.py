@@ -60,7 +60,8 @@ def read_locations(
     indices += map(table.field_index, [*(coordinate_fields or ()), *filter(None, [z_field])])
     rows, points = [], []
     for record, feature in enumerate(table.features(indices)):
-        rows.append([feature.attribute(index) for index in indices])
+        cells = feature.attributes()
+        rows.append([cells[index] for index in indices])
         if not coordinate_fields:
             points += [(*place, record) for place in _vertices(feature.geometry())]
     if not rows:

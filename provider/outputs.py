@@ -15,6 +15,7 @@ from . import about
 from .job import Job
 from .layers import input_files, table_name
 from .request import Request
+from .sidecars import write_sidecar
 from .staging import Staging
 from .styles import Style, Styler
 
@@ -89,7 +90,10 @@ class Outputs:
         parameters = request.recorded_parameters()
         return ReportRequest(str(path), about.version(), parameters, tuple(request.notes))
 
-    def on_loading(self, destination: str, title: str, style: Style) -> None:
+    def present(self, destination: str, title: str, style: Style, is_raster: bool = False) -> None:
+        """Name and style a written layer, for loading now or later. "" names none."""
+        if destination and is_file(destination):
+            write_sidecar(style, self.staged(destination), Path(destination), is_raster)
         context = self._request.context
         if context.willLoadLayerOnCompletion(destination):
             details = context.layerToLoadOnCompletionDetails(destination)

@@ -6,9 +6,6 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-from osgeo import gdal
-from qgis.core import QgsRasterLayer
-
 from ..engine.grid import Grid
 from ..engine.grid_file import GridFile, GridValues
 from .clock import WRITING
@@ -21,7 +18,6 @@ from .staging import require_space
 from .styles import Benched, Style, raster_style
 
 _BYTES_PER_CELL = 4
-_OWN_STYLE = "orefield/style"
 
 
 class Map(NamedTuple):
@@ -101,15 +97,7 @@ class RasterOutput:
         style = self._styles[planned.style]
         if layout.levels:
             style = Benched(style, layout.levels, written.fullest_band)
-        self._outputs.on_loading(str(destination), planned.title, style)
-        sidecar = Path(destination).with_suffix(".qml")
-        # A style that is there already may be the user's own, or belong to another layer.
-        if not sidecar.exists() or _OWN_STYLE.encode() in sidecar.read_bytes():
-            with gdal.config_option("GDAL_PAM_ENABLED", "NO"):  # or QGIS leaves an .aux.xml
-                layer = QgsRasterLayer(str(path), "", "gdal", QgsRasterLayer.LayerOptions(False))
-                style.apply(layer)
-                layer.setCustomProperty(_OWN_STYLE, True)
-                layer.saveNamedStyle(str(self._outputs.staged(sidecar)))
+        self._outputs.present(str(destination), planned.title, style, is_raster=True)
 
     def _layout_of(self, planned: Map) -> Layout:
         layout = self._layout

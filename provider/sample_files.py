@@ -50,7 +50,7 @@ class SampleFolder:
             path, fields, kind, Crs(_CRS), features, LABEL
         )
         if style:
-            self._outputs.on_loading(str(path), path.stem, style)
+            self._outputs.present(str(path), path.stem, style)
 
     def readme(self, contents: str) -> None:
         text = f"{LABEL}\n\n{contents}\n{json.dumps(self._outputs.provenance(), indent=1)}\n"

@@ -167,6 +167,17 @@ class Graded:
 
 
 @dataclass(frozen=True)
+class Plain:
+    colour: str
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        if layer.isSpatial():
+            symbol = QgsSymbol.defaultSymbol(layer.geometryType())
+            symbol.setColor(QColor(self.colour))
+            layer.setRenderer(QgsSingleSymbolRenderer(symbol))
+
+
+@dataclass(frozen=True)
 class Outlined:
     """Polygons that leave the map showing, labelled with a field."""
 

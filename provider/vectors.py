@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ from .crs import Crs
 from .outputs import Outputs, is_file
 from .records import Columns, as_columns, as_points, features_for, fields_for
 from .request import Request
+
+_FEATURES_AT_A_TIME = 500
 
 
 class VectorOutput:
@@ -97,7 +100,7 @@ class VectorOutput:
         options.fileEncoding, options.layerName = "UTF-8", destination.stem
         options.layerOptions = QgsVectorFileWriter.defaultLayerOptions(options.driverName)
         if options.driverName == "CSV":
-            fields, features = _inert_fields(fields), map(_inert_feature, features)
+            fields, features = _inert_fields(fields), _inert_features(fields, features)
         if options.driverName == "GPKG" and fields.lookupField("fid") >= 0:
             options.layerOptions = ["FID=orefield_fid"]  # the user's own may repeat, or be text
         path = self._outputs.staged(destination)
@@ -123,8 +126,9 @@ class VectorOutput:
 
 
 def _add(sink: QgsFeatureSink, features: Iterable[QgsFeature], name: str) -> None:
-    for feature in features:
-        if not sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert):
+    remaining = iter(features)
+    while batch := list(islice(remaining, _FEATURES_AT_A_TIME)):
+        if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
             raise InputError(f"{name} can't be written: {sink.lastError()}")
 
 
@@ -136,7 +140,10 @@ def _inert_fields(fields: QgsFields) -> QgsFields:
     return inert
 
 
-def _inert_feature(feature: QgsFeature) -> QgsFeature:
-    cells = feature.attributes()
-    feature.setAttributes([as_inert_text(c) if isinstance(c, str) else c for c in cells])
-    return feature
+def _inert_features(fields: QgsFields, features: Iterable[QgsFeature]) -> Iterator[QgsFeature]:
+    texts = [index for index, field in enumerate(fields) if not field.isNumeric()]
+    for feature in features:
+        for index in texts:
+            if isinstance(cell := feature.attribute(index), str):
+                feature.setAttribute(index, as_inert_text(cell))
+        yield feature

@@ -7,11 +7,12 @@ import subprocess
 import sys
 import sysconfig
 import time
+import zipfile
 from pathlib import Path
 
 from . import demo
 from .demo import process
-from .stock_profile import install
+from .dev import enabled_profile
 
 _MOST_SECONDS_TO_LOAD = 0.2
 _LOADING = """
@@ -64,13 +65,16 @@ def main(archive: Path) -> None:
     folder = archive.parent / "Géologie 1"
     for name in [name for name in os.environ if name.startswith(("OREFIELD", "NUMBA"))]:
         del os.environ[name]
-    os.environ.update(install(archive, folder))
+    plugins = enabled_profile(folder) / "python" / "plugins"
+    with zipfile.ZipFile(archive) as opened:
+        opened.extractall(plugins)
+    os.environ.update(QGIS_CUSTOM_CONFIG_PATH=str(folder), QGIS_PLUGINPATH=str(plugins))
     packages = Path(sysconfig.get_path("purelib"))
     before = files_under(packages, "*.py")
 
     loading = subprocess.check_output([sys.executable, "-c", _LOADING], cwd=folder, text=True)
     version, seconds, count = json.loads(loading.splitlines()[-1])
-    files = Path(os.environ["QGIS_PLUGINPATH"], "orefield", "algorithms").glob("[a-z]*.py")
+    files = (plugins / "orefield" / "algorithms").glob("[a-z]*.py")
     require(count == len(list(files)), f"QGIS {version} lists all {count} algorithms")
     require(seconds < _MOST_SECONDS_TO_LOAD, f"the plugin's first load takes {seconds:.2f} s")
     require("Set up OreField" in refusal(folder), "without the libraries, it says what to do")

@@ -32,7 +32,7 @@ def parse_assays(column: Column, negatives: str = "auto") -> tuple[Floats, list[
     cells = list(spellings.cells)
     below, above, unstated = np.zeros((3, len(cells)), dtype=bool)
     for index, cell in enumerate(cells):
-        if not isinstance(cell, str):
+        if not isinstance(cell, str) or cell[:1].isdigit():
             continue
         text = tidied(cell)
         if _BELOW_AN_UNSTATED_LIMIT.fullmatch(text):

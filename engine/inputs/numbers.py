@@ -17,6 +17,8 @@ _MISSING = {
 }
 _DASHES = str.maketrans("−–—’", "---'")
 _NUMBER_LIKE = re.compile(r"[-+<>≤≥=\s]*[.,]?\d[\d\s.,']*(?:e[-+]?\d+)?\s*(?:%|pp[mb]|g/t)?")
+# With three decimals and few digits before them, the point might separate thousands.
+_PLAIN = re.compile(r"-?(?![1-9]\d{0,2}\.\d{3}$)\d+(?:\.\d+)?", re.ASCII)
 _EXPONENT = r"(?:e[-+]?\d+)?"
 
 
@@ -58,6 +60,10 @@ def parse_numbers(column: Column, shown: Column | None = None) -> Floats:
     for index, cell in enumerate(column.cells):
         if isinstance(cell, (int, float)):
             values[index] = cell
+            continue
+        if isinstance(cell, str) and _PLAIN.fullmatch(cell):  # most cells, so this is quick
+            values[index] = float(cell)
+            marks.update("." * ("." in cell))
             continue
         text = "" if cell is None else tidied(str(cell))
         by_point = _WITH_POINT.fullmatch(text) and float(text.translate(_NO_POINT_GROUPS))

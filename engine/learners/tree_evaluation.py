@@ -16,7 +16,7 @@ from ..arrays import Flags, Floats, Integers
 from ..compiled import compiled
 from ..parallel import parallel_map
 
-_ROWS_PER_TASK, _ROWS_TOGETHER = 16384, 1024
+_ROWS_PER_TASK, _ROWS_TOGETHER = 16384, 4096
 
 
 class Trees(NamedTuple):

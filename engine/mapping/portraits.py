@@ -19,7 +19,8 @@ from .cross_validation import holds_the_gil
 from .models import families, fit_family, predict_family
 from .points import Points
 
-_MOST_EXPLAINED_SAMPLES = 300
+# Explaining one sample takes time in proportion to the samples that the trees were grown on.
+_EXPLAINED_SAMPLES, _EXPLAINED_TIMES_ALL = (80, 300), 100_000
 
 
 @dataclass(frozen=True)
@@ -32,9 +33,8 @@ class Portrait:
 
 
 def explained_samples(samples: Points) -> Points:
-    return samples.subset(
-        np.random.default_rng(0).permutation(len(samples))[:_MOST_EXPLAINED_SAMPLES]
-    )
+    count = np.clip(_EXPLAINED_TIMES_ALL // len(samples), *_EXPLAINED_SAMPLES)
+    return samples.subset(np.random.default_rng(0).permutation(len(samples))[:count])
 
 
 def portray(

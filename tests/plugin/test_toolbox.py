@@ -3,10 +3,8 @@
 import json
 import subprocess
 import sys
-import zipfile
 
 import pytest
-import tomllib
 from qgis.core import (
     QgsApplication,
     QgsProcessingContext,
@@ -16,9 +14,12 @@ from qgis.core import (
     QgsProcessingModelChildAlgorithm,
     QgsProcessingModelChildParameterSource,
     QgsProcessingModelOutput,
+    QgsVectorLayer,
 )
 
+from orefield import engine
 from orefield.provider import about
+from orefield.scripts import reference
 from orefield.tests.plugin.support import command_line, krige, open_raster, run, run_command_line
 
 REQUIRED = {
@@ -36,6 +37,7 @@ REQUIRED = {
     "kriging": {"INPUT", "FIELD", "OUTPUT"},
     "regressionkriging": {"INPUT", "FIELD", "OUTPUT"},
     "sampledata": {"OUTPUT"},
+    "setup": set(),
     "spatialfolds": {"INPUT", "OUTPUT"},
     "variogram": {"INPUT", "FIELD"},
 }
@@ -47,19 +49,21 @@ def algorithms():
 
 def test_every_algorithm_asks_for_little_and_explains_itself():
     assert {algorithm.name() for algorithm in algorithms()} == set(REQUIRED)
-    manual = (about.PLUGIN_FOLDER / "docs" / "algorithms.md").read_text(encoding="utf-8")
     for algorithm in algorithms():
         definitions = algorithm.parameterDefinitions()
         required = {d.name() for d in definitions if not d.checkValueIsAcceptable(None)}
         assert required == REQUIRED[algorithm.name()]
         assert all(definition.help() for definition in definitions)
         assert not algorithm.icon().pixmap(16).isNull()
-        assert [d.name() for d in definitions if f"`{d.name()}`" not in manual] == []
+        assert "<b>If" in algorithm.shortHelpString() or algorithm.name() == "sampledata"
+
+
+def test_the_reference_is_that_of_todays_algorithms():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run dev.py reference"
 
 
 def test_the_plugin_and_the_library_have_one_version():
-    project = tomllib.loads((about.PLUGIN_FOLDER / "pyproject.toml").read_text(encoding="utf-8"))
-    assert project["project"]["version"] == about.version()
+    assert engine.__version__ == about.version()
 
 
 def test_a_run_loads_no_heavy_library_into_qgis(survey_csv):
@@ -142,9 +146,8 @@ def test_qgis_process_shows_a_refusal_without_a_traceback(survey_csv, tmp_path):
     assert "Traceback" not in finished.stderr + finished.stdout
 
 
-def test_the_zip_holds_the_plugin_and_nothing_else(tmp_path):
-    from orefield.scripts.dev import build_zip
-
-    names = zipfile.ZipFile(build_zip(tmp_path)).namelist()
-    assert {"orefield/metadata.txt", "orefield/engine/report/templates/page.html"} <= set(names)
-    assert not [name for name in names if name.endswith(".pyc") or "/tests/" in name]
+def test_headless_vector_outputs_get_a_style_that_qgis_finds(survey_csv, tmp_path):
+    run("spatialfolds", INPUT=survey_csv, FOLDS=3, OUTPUT=tmp_path / "a.gpkg")
+    assert sorted(path.name for path in tmp_path.glob("a.*")) == ["a.gpkg", "a.qml"]
+    krige(survey_csv, OUTPUT=tmp_path / "a.tif")  # its style would have the same name
+    assert len(QgsVectorLayer(str(tmp_path / "a.gpkg")).renderer().categories()) == 3

@@ -1,0 +1,76 @@
+"""The modeler files that come with the plugin, through qgis_process."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from orefield.benchmarks.sample_runs import sample_inputs
+from orefield.provider import about
+from orefield.scripts.demo import process
+from orefield.tests.plugin.support import column, open_raster, read_raster, read_table
+
+
+def run_model(name, folder, outputs, **inputs):
+    paths = {Path(file).stem: folder / file for file in outputs.split()}
+    results = process(about.PLUGIN_FOLDER / "models" / f"orefield_{name}.model3", **inputs, **paths)
+    for report in folder.glob("*.html"):
+        opening = report.read_text(encoding="utf-8").partition("</h2>")[0]
+        assert 'class="answer' in opening and opening.endswith("<h2>Method")
+    return results
+
+
+@pytest.mark.parametrize("rasters", [[], ["magnetics", "gravity"]])
+def test_the_best_model_is_mapped_with_the_faults_as_covariates(district, tmp_path, rasters):
+    covariates = [district / f"synthetic_{name}.tif" for name in rasters]
+    results = run_model(
+        "best_map",
+        tmp_path,
+        "estimate.tif scores.csv" + " map_report.html comparison_report.html" * (not rasters),
+        **sample_inputs("kriging", district, ""),
+        **({"COVARIATES": covariates} if rasters else {}),
+        FAULTS=district / "synthetic_faults.gpkg",
+        MODELS="Mean,RF-OK",
+        FOLDS=2,
+        CELL_SIZE=200,
+    )
+    assert [row["model"] for row in read_table(results["scores"])] == ["RF-OK", "Mean"]
+    used = json.loads(open_raster(results["estimate"]).GetMetadata()["OREFIELD_PARAMETERS"])
+    assert used["MODEL"] == "Random forest + ordinary kriging"
+    assert used["COVARIATES"].count(".tif") == 2 + len(rasters)
+    truth = read_raster(district / "synthetic_true_cu.tif")
+    assert read_raster(results["estimate"]).mean() == pytest.approx(truth.mean(), rel=0.15)
+
+
+@pytest.mark.parametrize("domains", ["", "mineralization"])
+def test_drill_tables_become_tonnes(district, tmp_path, domains):
+    results = run_model(
+        "holes_to_tonnage",
+        tmp_path,
+        "composites.gpkg block_model.tif domains.tif tonnage.csv tonnage_report.html",
+        **sample_inputs("composite", district, ""),
+        FIELD="Cu_pct",
+        DOMAIN_FIELDS=domains,
+        LENGTH=20,
+        BLOCK_SIZE=25,
+        DENSITY=2.5,
+    )
+    rows, blocks = read_table(results["tonnage"]), read_raster(results["block_model"])
+    assert column(rows, "tonnes")[0] == np.isfinite(blocks).sum() * 25**3 * 2.5
+    assert ("Hypogene" in {row["domain"] for row in rows}) == bool(domains)
+
+
+def test_targets_are_tested_and_ranked(district, tmp_path):
+    results = run_model(
+        "targets",
+        tmp_path,
+        "scores.csv probability.tif targets.gpkg test_report.html simulation_report.html",
+        **sample_inputs("kdads", district, ""),
+        CELL_SIZE=250,
+        REALISATIONS=10,
+        SITING=1,
+    )
+    assert len(read_table(results["scores"])) == 5
+    assert read_table(results["targets"])[0]["probability"] > 0.6
+    assert "sited by eye" in (tmp_path / "simulation_report.html").read_text(encoding="utf-8")
