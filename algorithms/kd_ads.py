@@ -42,6 +42,7 @@ _WEIGHTS = {
 
 class Algorithm(OreFieldAlgorithm):
     NAME, TITLE, GROUP, JOB = "kdads", "Simulate (KD-ADS)", "Simulate", "kd_ads"
+    FOREMOST = "EXCEEDANCE"
     SUMMARY = "Simulates many equally likely maps that keep the peaks that kriging smooths away."
     HELP = """Makes many maps that all honour the samples, by copying patterns from a training image
     (multiple-point direct sampling). From them come the probability of exceeding a threshold, and

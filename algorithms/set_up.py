@@ -24,6 +24,7 @@ from ..provider.parameters import advanced, explained
 from ..provider.pythons import Python, installed_pythons
 from ..provider.request import Request
 from ..provider.setting_up import set_up
+from ..provider.welcome import withdraw_offer
 
 
 class Algorithm(OreFieldAlgorithm):
@@ -108,4 +109,5 @@ class Algorithm(OreFieldAlgorithm):
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> dict[str, Any]:
         models.refresh_toolbox()
+        withdraw_offer()
         return {}

@@ -32,6 +32,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
     SUMMARY: str
     HELP: str
     JOB = ""  # the module of engine/jobs/ that does the work, unless NumPy is enough
+    FOREMOST = ""  # the map that loads switched on, unless it is the first
 
     def declare(self) -> list[QgsProcessingParameterDefinition | QgsProcessingOutputDefinition]:
         raise NotImplementedError
@@ -102,7 +103,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
                 gdal.PushErrorHandler("CPLQuietErrorHandler")
                 stack.callback(gdal.PopErrorHandler)
                 job = stack.enter_context(Job(self.JOB, request))
-                outputs = stack.enter_context(Outputs(request, job))
+                outputs = stack.enter_context(Outputs(request, job, self.FOREMOST))
                 results = self.perform(request, job, outputs)
                 request.stop_if_cancelled()
                 results.update(outputs.publish())

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from ..engine.errors import InputError
 from ..engine.process_tree import end_tree
-from .environment import ENGINE, NETWORKS, requirements
+from .environment import NETWORKS, requirements
 from .proxy import proxy_variables
 from .pythons import Python, in_environment, start
 from .request import Request
@@ -67,8 +67,8 @@ class Installer:
             "or later under the advanced parameters, and run this again.\n" + "\n".join(reasons)
         )
 
-    def install(self, python: Python, group: str) -> None:
-        self._pip(python, "install", "--no-user", *self._wanted(python, [group]))
+    def install(self, python: Python, groups: Sequence[str]) -> None:
+        self._pip(python, "install", "--no-user", *self._wanted(python, groups))
 
     def uninstall(self, python: Python, *packages: str) -> None:
         self.run(python, "-m", "pip", "uninstall", "--yes", *packages)
@@ -126,8 +126,7 @@ class Installer:
         return self.run(python, "-m", "pip", command, *options, *bar, *self._sources, *arguments)
 
     def _wanted(self, python: Python, groups: Sequence[str]) -> list[str]:
-        """The engine's libraries are always named, so that pip keeps them compatible."""
-        wanted = requirements(dict.fromkeys([ENGINE, *groups]))
+        wanted = requirements(groups)
         if NETWORKS in groups:
             # Where a CPU build is on offer, pip would still take a newer CUDA one of 3 GB.
             offered = self._pip(python, "index", "versions", "torch")

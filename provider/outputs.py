@@ -30,8 +30,8 @@ _READERS = {
 class Outputs:
     """A context manager. Until `publish`, no destination is touched."""
 
-    def __init__(self, request: Request, job: Job) -> None:
-        self._request, self._job = request, job
+    def __init__(self, request: Request, job: Job, foremost: str = "") -> None:
+        self._request, self._job, self._foremost = request, job, foremost
         self._staging = Staging(job.clear_if_orphaned)
         self.destinations: dict[str, str] = {}
         for definition in request.algorithm.destinationParameterDefinitions():
@@ -100,7 +100,16 @@ class Outputs:
             definition = self._request.algorithm.parameterDefinition(details.outputName)
             if definition is not None and details.name == definition.description():
                 details.name, details.forceName = title, True
-            details.setPostProcessor(Styler(style))
+            # QGIS stacks results in no steady order, so a bound might hide the estimate.
+            is_behind = is_raster and details.outputName in self._background_maps()
+            details.setPostProcessor(
+                Styler(style, is_behind, is_on_top=definition is not None and not is_raster)
+            )
+
+    def _background_maps(self) -> list[str]:
+        definition_of, foremost = self._request.algorithm.parameterDefinition, self._foremost
+        maps = [n for n in self.destinations if definition_of(n).type() == "rasterDestination"]
+        return sorted(maps, key=lambda name: name != foremost)[1:]
 
     def publish(self) -> dict[str, Any]:
         self._job.clear_if_orphaned(None)  # earlier files now pass through those folders

@@ -101,7 +101,7 @@ def samples(title: str = "Samples", optional: bool = False) -> list[Definition]:
         layer,
         explained(
             field("FIELD", "Field", optional=optional),
-            "The assays. Text such as <0.5, >10000, 1,25 and n.d. is understood.",
+            "The assays. Detection limits, decimal commas and codes such as n.d. are understood.",
         ),
         *places,
         negatives(),

@@ -11,7 +11,7 @@ from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from . import about, settings, worker_pool
-from .welcome import offer_setting_up
+from .welcome import offer_setting_up, withdraw_offer
 
 
 class OreFieldProvider(QgsProcessingProvider):
@@ -67,6 +67,7 @@ class OreFieldPlugin:
         offer_setting_up(self._iface)
 
     def unload(self) -> None:
+        withdraw_offer()
         if self._provider is not None:
             QgsApplication.processingRegistry().removeProvider(self._provider)
             self._provider = None

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from qgis.core import QgsProcessingException
 from qgis.PyQt.QtCore import QLockFile
@@ -20,16 +21,17 @@ from .pythons import Python, kernel_cache, own_folder
 from .request import Request
 from .staging import require_space
 
-# Each group's name for users, its modules that the warm-up doesn't load, and its size in bytes.
+
+class _Group(NamedTuple):
+    modules: tuple[str, ...]  # those that the warm-up doesn't load
+    megabytes: int
+
+
 _GROUPS = {
-    ENGINE: ("the engine's libraries", (), 700e6),
-    COMPARE: (
-        "XGBoost, SHAP and the paper's libraries",
-        ("xgboost", "shap", "skgstat", "pykrige"),
-        200e6,
-    ),
-    NETWORKS: ("the neural networks", ("torch",), 900e6),
-    CLUSTER: ("Dask", ("distributed",), 50e6),
+    ENGINE: _Group((), 700),
+    COMPARE: _Group(("xgboost", "shap", "skgstat", "pykrige"), 200),
+    NETWORKS: _Group(("torch",), 900),
+    CLUSTER: _Group(("distributed",), 50),
 }
 # These need a library of the system's: OpenMP on macOS, or the Visual C++ runtime on Windows.
 _MAY_NOT_LOAD = {"xgboost": ("xgboost", "xgboost-cpu"), "torch": ("torch",)}
@@ -77,7 +79,7 @@ def _alone() -> Iterator[None]:
 def _works(request: Request, installer: Installer, found: Environment) -> bool:
     worker_pool.shut_down()  # a warm worker wouldn't notice what has broken since it started
     try:
-        for module in (module for group in found.groups for module in _GROUPS[group][1]):
+        for module in _modules(found.groups):
             installer.run(found.python, "-c", f"import {module}")
         _warm_up(request, found.python)
     except (InputError, QgsProcessingException) as failure:
@@ -92,33 +94,42 @@ def _build(
     request: Request, installer: Installer, bases: Sequence[Python], groups: list[str]
 ) -> Environment:
     folder = Path(tempfile.mkdtemp(prefix=environment.FOLDER_PREFIX, dir=own_folder()))
-    total = sum(_GROUPS[group][2] for group in groups)
-    require_space([(folder, int(total))])
+    require_space([(folder, sum(_GROUPS[group].megabytes for group in groups) * 10**6)])
     installer.stage("Making the environment", 12)
-    python, percent, installed = installer.create(folder, bases), 12.0, []
-    for group in groups:
-        title, modules, size = _GROUPS[group]
-        installer.stage(f"Installing {title}", percent := percent + 58 * size / total)
+    python = installer.create(folder, bases)
+    installer.stage("Installing the libraries", 70)
+    try:
+        installer.install(python, groups)
+    except Failure as failure:
+        # These are the likeliest to have no wheel for a new Python, and only comparisons need them.
+        groups = [group for group in groups if group != COMPARE]
+        _install_or_refuse(installer, python, groups)
+        request.warn(
+            f"pip could not install XGBoost, SHAP, PyKrige or scikit-gstat. All else "
+            f"works.\n{failure}"
+        )
+    for module in filter(_MAY_NOT_LOAD.__contains__, _modules(groups)):
         try:
-            installer.install(python, group)
+            installer.run(python, "-c", f"import {module}")
         except Failure as failure:
-            message = f"pip could not install {title}:\n{failure}\n"
-            if group != COMPARE:
-                raise InputError(
-                    f"{message}Check the connection and QGIS's proxy (Settings > Options > "
-                    "Network), or give a folder of wheels, and run this again."
-                ) from None
-            request.warn(f"{message}All else works without them.")
-            continue
-        installed.append(group)
-        for module in filter(_MAY_NOT_LOAD.__contains__, modules):
-            try:
-                installer.run(python, "-c", f"import {module}")
-            except Failure as failure:
-                installer.uninstall(python, *_MAY_NOT_LOAD[module])
-                request.warn(f"{module} doesn't load here, so its models are left out:\n{failure}")
+            installer.uninstall(python, *_MAY_NOT_LOAD[module])
+            request.warn(f"{module} doesn't load here, so its models are left out:\n{failure}")
     _warm_up(request, python)
-    return Environment(folder.name, python.home, installed, environment.requirements(installed))
+    return Environment(folder.name, python.home, groups, environment.requirements(groups))
+
+
+def _install_or_refuse(installer: Installer, python: Python, groups: list[str]) -> None:
+    try:
+        installer.install(python, groups)
+    except Failure as failure:
+        raise InputError(
+            f"pip could not install the libraries:\n{failure}\nCheck the connection and QGIS's "
+            "proxy (Settings > Options > Network), or give a folder of wheels, and run this again."
+        ) from None
+
+
+def _modules(groups: list[str]) -> list[str]:
+    return [module for group in groups for module in _GROUPS[group].modules]
 
 
 def _warm_up(request: Request, python: Python) -> None:

@@ -221,9 +221,9 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
     # QGIS holds only the C++ half. Without this, Python would collect the other.
     _waiting: list[Styler] = []
 
-    def __init__(self, style: Style) -> None:
+    def __init__(self, style: Style, is_off: bool, is_on_top: bool) -> None:
         super().__init__()
-        self._style = style
+        self._style, self._is_off, self._is_on_top = style, is_off, is_on_top
         self._waiting.append(self)
 
     def postProcessLayer(
@@ -231,5 +231,10 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
     ) -> None:
         self._style.apply(layer)
         layer.triggerRepaint()
+        if context.project() and (node := context.project().layerTreeRoot().findLayer(layer)):
+            node.setItemVisibilityChecked(not self._is_off)
+            if self._is_on_top:
+                node.parent().insertChildNode(0, node.clone())
+                node.parent().removeChildNode(node)
         if self in self._waiting:
             self._waiting.remove(self)

@@ -1,11 +1,14 @@
-"""Shows a new user the first step."""
+"""Shows a new user the first step, until it is taken."""
 
 from typing import Any
 
 from qgis.core import Qgis
+from qgis.PyQt import sip
 from qgis.PyQt.QtWidgets import QPushButton
 
 from .environment import needs_setting_up
+
+_shown: list[Any] = []
 
 
 def offer_setting_up(iface: Any) -> None:
@@ -14,12 +17,18 @@ def offer_setting_up(iface: Any) -> None:
     bar, button = iface.messageBar(), QPushButton("Set up OreField")
     message = bar.createMessage("OreField", "One step is left: installing its libraries.")
     message.layout().addWidget(button)
+    button.clicked.connect(_open_dialog)
+    _shown.append(bar.pushWidget(message, Qgis.MessageLevel.Info, 0))
 
-    def open_dialog() -> None:
-        import processing
 
-        bar.popWidget(message)
-        processing.execAlgorithmDialog("orefield:setup")
+def withdraw_offer() -> None:
+    while _shown:
+        if not sip.isdeleted(message := _shown.pop()):
+            message.dismiss()
 
-    button.clicked.connect(open_dialog)
-    bar.pushWidget(message, Qgis.MessageLevel.Info, 0)
+
+def _open_dialog() -> None:
+    import processing
+
+    withdraw_offer()
+    processing.execAlgorithmDialog("orefield:setup")

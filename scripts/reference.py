@@ -68,7 +68,7 @@ def _help(algorithm: Any) -> str:
 
 
 def _row(definition: Any) -> Row:
-    name, meaning = f"`{definition.name()}`", definition.help().replace("<", "&lt;")
+    name, meaning = f"`{definition.name()}`", definition.help()
     default = plain(definition.defaultValue())
     if keys := choice_keys(definition):
         meaning += f" Options: {', '.join(f'`{key}`' for key in keys)}."

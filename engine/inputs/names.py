@@ -16,7 +16,7 @@ _PLANAR_WORDS = [
     *(("este", "norte"), ("leste", "norte"), ("est", "nord"), ("rechtswert", "hochwert")),
 ]
 _DEGREE_WORDS = [("longitude", "latitude"), ("long", "lat"), ("lon", "lat"), ("lng", "lat")]
-_LITHOLOGY_WORDS = ("lithology", "litho", "lito", "rockname", "rocktype", "rock", "unit", "geol")
+_LITHOLOGY_WORDS = ("lithology", "rockname", "rocktype", "litho", "lito", "rock", "unit", "geol")
 
 
 class CoordinateFields(NamedTuple):

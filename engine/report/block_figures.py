@@ -67,7 +67,9 @@ def slices(evidence: GradeEvidence, quantity: str) -> Figure:
             xlabel=across,
             ylabel=up,
         )
-        axes.locator_params(nbins=4)
+        is_narrow = part.axis and np.ptp(axes.get_xlim()) < 1.6 * np.ptp(axes.get_ylim())
+        axes.locator_params("x", nbins=2 if is_narrow else 4)
+        axes.locator_params("y", nbins=4)
     if quantity == "grade":
         figure.colorbar(
             image,

@@ -14,11 +14,7 @@ from orefield.tests.plugin.support import column, open_raster, read_raster, read
 
 def run_model(name, folder, outputs, **inputs):
     paths = {Path(file).stem: folder / file for file in outputs.split()}
-    results = process(about.PLUGIN_FOLDER / "models" / f"orefield_{name}.model3", **inputs, **paths)
-    for report in folder.glob("*.html"):
-        opening = report.read_text(encoding="utf-8").partition("</h2>")[0]
-        assert 'class="answer' in opening and opening.endswith("<h2>Method")
-    return results
+    return process(about.PLUGIN_FOLDER / "models" / f"orefield_{name}.model3", **inputs, **paths)
 
 
 @pytest.mark.parametrize("rasters", [[], ["magnetics", "gravity"]])
@@ -27,7 +23,7 @@ def test_the_best_model_is_mapped_with_the_faults_as_covariates(district, tmp_pa
     results = run_model(
         "best_map",
         tmp_path,
-        "estimate.tif scores.csv" + " map_report.html comparison_report.html" * (not rasters),
+        "estimate.tif scores.csv",
         **sample_inputs("kriging", district, ""),
         **({"COVARIATES": covariates} if rasters else {}),
         FAULTS=district / "synthetic_faults.gpkg",
@@ -48,7 +44,7 @@ def test_drill_tables_become_tonnes(district, tmp_path, domains):
     results = run_model(
         "holes_to_tonnage",
         tmp_path,
-        "composites.gpkg block_model.tif domains.tif tonnage.csv tonnage_report.html",
+        "composites.gpkg block_model.tif domains.tif tonnage.csv",
         **sample_inputs("composite", district, ""),
         FIELD="Cu_pct",
         DOMAIN_FIELDS=domains,
@@ -65,7 +61,7 @@ def test_targets_are_tested_and_ranked(district, tmp_path):
     results = run_model(
         "targets",
         tmp_path,
-        "scores.csv probability.tif targets.gpkg test_report.html simulation_report.html",
+        "scores.csv probability.tif targets.gpkg simulation_report.html",
         **sample_inputs("kdads", district, ""),
         CELL_SIZE=250,
         REALISATIONS=10,

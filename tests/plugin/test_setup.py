@@ -86,7 +86,10 @@ def test_setup_installs_offline_keeps_what_works_and_repairs_what_does_not(
     assert len(list((profile.folder / "processing" / "models").glob("*.model3"))) == 3
 
     failed = profile.run("setup", WHEELS=wheels, CLUSTER=True)
-    assert "pip could not install Dask" in failed.stderr and "Traceback" not in failed.stderr
+    assert (
+        "No matching distribution found for dask" in failed.stderr
+        and "Traceback" not in failed.stderr
+    )
     assert profile.environments() == [python.parents[1]]
 
     next(python.parents[1].rglob("link.pth")).unlink()

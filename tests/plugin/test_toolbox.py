@@ -53,7 +53,7 @@ def test_every_algorithm_asks_for_little_and_explains_itself():
         definitions = algorithm.parameterDefinitions()
         required = {d.name() for d in definitions if not d.checkValueIsAcceptable(None)}
         assert required == REQUIRED[algorithm.name()]
-        assert all(definition.help() for definition in definitions)
+        assert all(d.help() and "<" not in d.help() for d in definitions)  # tooltips are HTML
         assert not algorithm.icon().pixmap(16).isNull()
         assert "<b>If" in algorithm.shortHelpString() or algorithm.name() == "sampledata"
 
