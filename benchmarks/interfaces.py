@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import skgstat
 from qgis.core import QgsProcessingFeedback
 
 from ..provider.clock import COMPUTING, FIGURES, PHASES, READING, START_UP, WRITING
@@ -58,6 +60,8 @@ def _runs(folder: Path, is_large: bool) -> Iterator[Run]:
     rasters = {"COVARIATES": write_covariates(folder, side, _SEED)}
     if not is_large:
         yield "sampledata", "one district", {"OUTPUT": str(folder / "data"), "LOAD": False}
+        meuse = {"INPUT": _write_meuse(folder / "meuse.csv"), "FIELD": "zinc"}
+        yield "kriging", "Meuse, with the defaults", meuse | files("tif", "OUTPUT", "STD_ERROR")
     yield "explore", many, survey(count) | rasters | report
     yield "variogram", many, survey(count) | report
     yield (
@@ -69,7 +73,8 @@ def _runs(folder: Path, is_large: bool) -> Iterator[Run]:
     measures = files("tif", "FAULT_DISTANCE", "FAULT_DENSITY")
     yield "structuralcovariates", f"{20 * side:,} segments, {area}", faults | measures
     kriged = files("tif", "OUTPUT", "STD_ERROR")
-    yield "kriging", f"{many}, {area}", survey(count) | cells(side) | kriged
+    if is_large:
+        yield "kriging", f"{many}, {area}", survey(count) | cells(side) | kriged
     mapped = files("tif", "OUTPUT", "LOWER", "UPPER") | report
     yield "regressionkriging", f"{some}, {area}", survey(fewer) | rasters | cells(side) | mapped
     models = {"MODELS": "Automatic,RF,RF-OK,OK,UK,IDW"}
@@ -97,6 +102,12 @@ def _runs(folder: Path, is_large: bool) -> Iterator[Run]:
     yield "exportblocks", size, model | files("csv", "OUTPUT")
 
 
+def _write_meuse(path: Path) -> str:
+    table = np.hstack(skgstat.data.meuse(variable="zinc")["sample"])
+    np.savetxt(path, table, "%d", ",", header="x,y,zinc", comments="")
+    return str(path)
+
+
 def _phases(log: str) -> dict[str, float]:
     summary = log.rpartition("Seconds: ")[2]
     return {phase: float(re.findall(rf"{phase} ([\d.]+)", summary)[0]) for phase in PHASES}
@@ -111,7 +122,7 @@ def _time(algorithm: str, size: str, inputs: dict[str, Any], is_large: bool) -> 
         return str(feedback.textLog())
 
     warm, warm_log = timed(in_open_qgis, 1 if is_large else 2)
-    cold, results = timed(lambda: process(algorithm, **inputs), 1)
+    cold, results = timed(lambda: process(algorithm, **inputs), 1 if is_large else 2)
     split, engine = _phases(results["log"]["info"][-1]), _phases(warm_log)
     files = split[READING] + split[WRITING]
     shown = split[READING], split[COMPUTING], split[FIGURES], split[WRITING]

@@ -9,6 +9,7 @@ from ..engine.arrays import Floats
 from ..engine.geostats.experimental import experimental_variogram
 from ..engine.geostats.kriging import Kriging
 from ..engine.geostats.variogram_text import parse_variogram
+from ..engine.learners.growing import grow_forest
 from .scikit_forests import from_scikit
 from .surveys import SIDE, random_survey
 from .timing import header, row, timed
@@ -22,6 +23,8 @@ def main() -> None:
     _kriging("spherical", samples=2000, neighbours=32, side=1000)
     _variogram(5000)
     _forest()
+    _growth(1500)
+    _growth(10_000)
 
 
 def _compare(job: str, peer: str, ours: tuple[float, Floats], theirs: tuple[float, Floats]) -> None:
@@ -80,3 +83,18 @@ def _forest() -> None:
         timed(lambda: trees.mean(cells)),
         timed(lambda: forest.predict(cells), 2),
     )
+
+
+def _growth(samples: int) -> None:
+    places, values = random_survey(samples)
+    features = np.column_stack([places, np.random.default_rng(0).normal(size=(samples, 10))])
+    settings = {
+        "n_estimators": 200,
+        "min_samples_leaf": 3,
+        "max_features": 1 / 3,
+        "bootstrap": True,
+    }
+    ours = timed(lambda: grow_forest(features, values, settings, 0))[0]
+    theirs = timed(lambda: RandomForestRegressor(**settings, n_jobs=-1).fit(features, values))[0]
+    job = f"Growing 200 trees: {samples:,} samples"
+    row(job, f"{ours:.2f} s", f"scikit-learn {theirs:.2f} s", f"{theirs / ours:.1f}×", "")

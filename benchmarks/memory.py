@@ -46,7 +46,7 @@ def cost_of(work: Callable[[], object]) -> Cost:
     start, peak = time.perf_counter(), 0
     with ThreadPoolExecutor(1) as thread:
         running = thread.submit(work)
-        while wait([running], timeout=0.1).not_done:
+        while wait([running], timeout=0.2).not_done:
             with suppress(psutil.NoSuchProcess):
                 family = psutil.Process().children(recursive=True)
                 peak = max(peak, sum(member.memory_info().rss for member in family))

@@ -42,13 +42,20 @@ def main() -> None:
             compare(Path(scratch))
 
 
+def _least_cost(work: Callable[[], object]) -> Cost:
+    """Of two runs, as the first may compile, or of five short ones."""
+    costs = [cost_of(work) for _ in range(2)]
+    return min(costs + [cost_of(work) for _ in range(3 * (min(costs).seconds < 5))])
+
+
 def _ours(algorithm: str, **inputs: Any) -> Cost:
-    """The first run may compile."""
-    return min(cost_of(lambda: process(algorithm, **inputs)) for _ in range(2))
+    return _least_cost(lambda: process(algorithm, **inputs))
 
 
 def _command(*words: object) -> Cost:
-    return cost_of(lambda: subprocess.run(list(map(str, words)), check=True, capture_output=True))
+    return _least_cost(
+        lambda: subprocess.run(list(map(str, words)), check=True, capture_output=True)
+    )
 
 
 def _rscript() -> Path:

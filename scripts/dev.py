@@ -6,7 +6,7 @@
     python scripts/dev.py zip              dist/orefield.zip, for "Install from ZIP"
     python scripts/dev.py reference        docs/algorithms.md, from the algorithms
     python scripts/dev.py prove            the ZIP in a bare QGIS 3.40, and the engine alone
-    python scripts/dev.py bench [NAME...]  the benchmarks, each beside its peer
+    python scripts/dev.py bench [NAME...]  the table of peers, or other benchmarks, or "all"
 
 It needs Python's standard library and one of micromamba, mamba or conda.
 """
@@ -200,7 +200,7 @@ def prove() -> int:
 
 def bench(names: list[str]) -> int:
     variables = command_variables()
-    if not names or "peers" in names:
+    if not names or {"peers", "all"} & set(names):
         variables["OREFIELD_R"] = str(built_environment("benchmarks/peers.yml"))
     return run(["python", "-m", "orefield.benchmarks", *names], variables=variables)
 

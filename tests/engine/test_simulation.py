@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
-from orefield.benchmarks import realisations
+from orefield.benchmarks import realisations, siting
 from orefield.engine.covariate import Covariate, CovariateLayer
 from orefield.engine.errors import InputError
 from orefield.engine.geostats.variogram_text import parse_variogram
@@ -277,23 +277,10 @@ class TestOnRealData:
         assert found["Connectivity error"] <= 0.1 and found["Largest copied patch"] <= 0.02
 
 
-def followed_up(district, rng):
-    """The regional samples, and six more round each of their 30 highest assays."""
-    regional = ~district.is_follow_up
-    places, assays = district.sample_coordinates[regional], district.sample_values[regional]
-    more = places[np.argsort(assays)[-30:]].repeat(6, axis=0) + rng.normal(0, 400, (180, 2))
-    cells = district.grid.cells_of(more)
-    inside = ((cells >= 0) & (cells < district.grid.shape)).all(axis=1)
-    found = district.truth[tuple(cells[inside].T)] * rng.lognormal(0, 0.12, inside.sum())
-    return Samples("Cu", np.vstack([places, more[inside]]), np.append(assays, found))
-
-
-@pytest.mark.parametrize("sited_by_eye", [False, True])
-def test_biased_samples_give_the_true_mean_and_tail_of_a_smooth_field(rng, sited_by_eye):
+@pytest.mark.parametrize("by_eye", [False, True])
+def test_biased_samples_give_the_true_mean_and_tail_of_a_smooth_field(by_eye):
     district = make_district(7)
-    by_eye = Samples("Cu", district.sample_coordinates, district.sample_values)
-    samples = by_eye if sited_by_eye else followed_up(district, rng)
-    image = Simulation(sited_by_eye=sited_by_eye).prepare(MapArea(district.grid), samples).image
+    samples = (siting.sited_by_eye if by_eye else siting.sited_from_assays)(district)
+    mean, tail = siting.biases(district, samples, by_eye)
     assert samples.values.mean() > 1.3 * district.truth.mean()
-    assert image.values.mean() == pytest.approx(district.truth.mean(), rel=0.05)
-    assert np.quantile(image.values, 0.99) == pytest.approx(np.quantile(district.truth, 0.99), 0.15)
+    assert abs(mean) < 0.05 and abs(tail) < 0.15
