@@ -1,0 +1,65 @@
+"""Every command of the tutorials runs, and gives what they say."""
+
+import re
+import shlex
+import subprocess
+
+import numpy as np
+import pytest
+from qgis.core import QgsVectorLayer
+
+from orefield.provider import about
+from orefield.tests.plugin.support import read_raster, read_table
+
+DOCS = about.PLUGIN_FOLDER / "docs"
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tutorials")
+    for name in ("mapping", "grades", "simulation"):
+        text = (DOCS / "tutorials" / f"{name}.md").read_text(encoding="utf-8")
+        for command in re.findall(r"```sh\n(.*?)\n```", text, re.DOTALL):
+            finished = subprocess.run(shlex.split(command), cwd=folder, capture_output=True)
+            assert finished.returncode == 0, finished.stderr
+    return folder
+
+
+def test_the_map_follows_the_truth(folder):
+    truth = read_raster(folder / "data" / "synthetic_true_cu.tif")
+    assert np.corrcoef(read_raster(folder / "cu.tif").ravel(), truth.ravel())[0, 1] > 0.9
+    assert len(read_table(folder / "scores.csv")) == 3
+
+
+def test_the_exported_blocks_are_those_that_were_summed(folder):
+    assert int(read_table(folder / "tonnage.csv")[0]["blocks"]) == len(
+        read_table(folder / "ore.csv")
+    )
+    assert np.nanmax(read_raster(folder / "section.tif")) > 1
+
+
+def test_the_deposits_lie_in_the_targets(folder):
+    targets, deposits = (
+        [feature.geometry() for feature in QgsVectorLayer(str(folder / name)).getFeatures()]
+        for name in ("targets.gpkg", "data/synthetic_deposits.gpkg")
+    )
+    assert all(any(target.contains(deposit) for target in targets) for deposit in deposits)
+
+
+def test_every_report_opens_with_its_answer_and_its_method(folder):
+    reports = [path.read_text(encoding="utf-8") for path in folder.glob("*.html")]
+    assert len(reports) == 7
+    for opening in (report.partition("</h2>")[0] for report in reports):
+        assert 'class="answer' in opening and opening.endswith("<h2>Method")
+
+
+def test_the_links_between_the_pages_lead_somewhere():
+    for page in [*about.PLUGIN_FOLDER.glob("*.md"), *DOCS.rglob("*.md")]:
+        for file, anchor in re.findall(
+            r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        ):
+            target = page.parent / file if file else page
+            assert target.exists(), f"{file} in {page.name}"
+            if anchor:
+                titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+                assert anchor in [title.lower().replace(" ", "-") for title in titles], page.name
