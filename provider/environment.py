@@ -39,7 +39,7 @@ class Environment(NamedTuple):
 
     @property
     def python(self) -> Python:
-        return in_environment(own_folder() / self.name, Python(Path(), self.home))
+        return in_environment(own_folder() / self.name, self.home)
 
     @property
     def is_current(self) -> bool:

@@ -49,7 +49,7 @@ class Installer:
         )
         reasons = []
         for base in bases:
-            python = in_environment(folder, base)
+            python = in_environment(folder, base.home)
             try:
                 self.run(base, "-c", is_new)
                 # venv's own call of ensurepip would drop the PYTHONHOME that a bundle needs.

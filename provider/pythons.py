@@ -57,9 +57,9 @@ def installed_pythons() -> list[Python]:
     return list(dict.fromkeys([qgis_python(), *map(Python, sorted(others))]))
 
 
-def in_environment(folder: Path, base: Python) -> Python:
+def in_environment(folder: Path, home: str) -> Python:
     inner = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
-    return Python(folder / inner, base.home)
+    return Python(folder / inner, home)
 
 
 def start(
