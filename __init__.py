@@ -2,6 +2,9 @@
 
 
 def classFactory(iface: object) -> object:
+    from .provider.early_start import start_named_job
+
+    start_named_job()
     from .provider.plugin import OreFieldPlugin
 
     return OreFieldPlugin(iface)

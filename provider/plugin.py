@@ -6,12 +6,17 @@ import importlib
 import pkgutil
 from typing import Any
 
-from processing.core.ProcessingConfig import ProcessingConfig
+from processing.core.ProcessingConfig import ProcessingConfig, Setting
 from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from . import about, settings, worker_pool
 from .welcome import offer_setting_up, withdraw_offer
+
+_SETTINGS = {
+    settings.PYTHON: ("Python for the engine (empty: that of Set up OreField)", Setting.FILE),
+    settings.SCHEDULER: ("Address of a trusted Dask scheduler (empty: none)", Setting.STRING),
+}
 
 
 class OreFieldProvider(QgsProcessingProvider):
@@ -29,12 +34,15 @@ class OreFieldProvider(QgsProcessingProvider):
 
     def load(self) -> bool:
         ProcessingConfig.settingIcons[self.name()] = self.icon()
-        settings.register(self.name())
+        for name, (description, kind) in _SETTINGS.items():
+            ProcessingConfig.addSetting(Setting(self.name(), name, description, "", valuetype=kind))
+        ProcessingConfig.readSettings()
         self.refreshAlgorithms()
         return True
 
     def unload(self) -> None:
-        settings.unregister()
+        for name in _SETTINGS:
+            ProcessingConfig.removeSetting(name)
         worker_pool.shut_down()
 
     def loadAlgorithms(self) -> None:

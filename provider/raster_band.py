@@ -125,13 +125,22 @@ class Band:
                 height=rows,
                 outputType=gdal.GDT_Float64,
                 dstNodata=math.nan,
-                resampleAlg="near" if self.is_class else "bilinear",
+                resampleAlg="near" if self.is_class or self._lines_up_with(grid) else "bilinear",
                 # Averaging over coarse cells would give the model smoother values than it learnt.
                 warpOptions=["XSCALE=1", "YSCALE=1"],
                 overviewLevel="NONE",
                 errorThreshold=0.01,
             )
             target[strip] = self._physical(warped.ReadAsArray())
+
+    def _lines_up_with(self, grid: Grid) -> bool:
+        """Its cells are then the grid's, and there is nothing to interpolate."""
+        if reference_systems.differ(self._crs, self._frame.working):
+            return False
+        left, bottom, right, top = grid.extent
+        corners = self._pixels(np.array([[left, top], [right, top], [left, bottom]]))
+        expected = corners[0].round() + np.array([[0, 0], [grid.columns, 0], [0, grid.rows]])
+        return bool(np.allclose(corners, expected, rtol=0, atol=1e-6))
 
     def _physical(self, stored: Floats) -> Floats:
         values = stored * self._scale + self._offset

@@ -6,9 +6,9 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.model_selection import ParameterGrid
 
 from ..arrays import Floats
+from .grids import candidates_of
 from .growing import grow_forest
 from .learner import Inputs, Settings
 from .tree_evaluation import Trees
@@ -48,7 +48,7 @@ class OutOfBagForest:
 
     def __init__(self, features: Floats, values: Floats, grid: Settings, seed: int) -> None:
         trials = []
-        for shared in ParameterGrid(grid | {"min_samples_split": [2]}):
+        for shared in candidates_of(grid | {"min_samples_split": [2]}):
             forest = GrownForest(features, values, _OUT_OF_BAG_FOREST | shared, seed)
             for split in grid["min_samples_split"]:
                 candidate = _OUT_OF_BAG_FOREST | shared | {"min_samples_split": split}

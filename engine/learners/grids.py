@@ -1,5 +1,7 @@
 """The settings that each backbone is tuned over."""
 
+import itertools
+
 from .learner import Settings
 
 _PUBLISHED_NETWORK = {"learning_rate": [0.001, 0.0003], "batch_size": [8, 16], "most_steps": [3000]}
@@ -61,3 +63,11 @@ RECOMMENDED: dict[str, Settings] = {
     },
     **dict.fromkeys(("ResNet", "UNet", "STN"), _NETWORK),
 }
+
+
+def candidates_of(grid: Settings) -> list[Settings]:
+    """As scikit-learn's ParameterGrid lists them, which takes half a second to load."""
+    names = sorted(grid)
+    return [
+        dict(zip(names, row, strict=True)) for row in itertools.product(*(grid[n] for n in names))
+    ]

@@ -74,9 +74,17 @@ def grow_forest(
         threshold, weight = np.ascontiguousarray(real.T)
         splits = left, right, feature, threshold, missing_left.astype(np.uint8)
         roots = np.append(0, ends[:-1])
-        return Trees(roots, ends, *splits, samples, weight, depth, sparse.csr_array(values))
+        return Trees(roots, ends, *splits, samples, weight, depth, _as_sparse(values))
 
     return Trees.joined(parallel_map(grow, range(0, len(in_bag), per_task))), in_bag
+
+
+def _as_sparse(values: Floats) -> sparse.csr_array:
+    """SciPy's own conversion would take a tenth of the time that growing does."""
+    held, width = np.flatnonzero(values), values.shape[1]
+    starts = np.append(0, np.count_nonzero(values, axis=1).cumsum()).astype(np.int32)
+    columns = (held % width).astype(np.int32)
+    return sparse.csr_array((values.ravel()[held], columns, starts), shape=values.shape)
 
 
 @compiled

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from sklearn.model_selection import ParameterGrid
 from torch import Tensor, nn
 
 from ..arrays import Floats
+from .grids import candidates_of
 from .learner import Inputs, Settings
 from .networks import NETWORKS
 from .tuning import INNER_FOLDS, best_candidate, inner_folds
@@ -35,7 +35,7 @@ class TunedNetworks:
     def __init__(
         self, name: str, grid: Settings, inputs: Inputs, values: Floats, seed: int
     ) -> None:
-        candidates, folds = list(ParameterGrid(grid)), inner_folds(len(values), seed)
+        candidates, folds = candidates_of(grid), inner_folds(len(values), seed)
         self._range = values.min(), values.max()
         out_of_fold = np.empty((len(candidates), len(values)))
         networks: list[list[nn.Module]] = []

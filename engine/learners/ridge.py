@@ -1,7 +1,6 @@
 """Ridge regression, with its penalty chosen by leaving each sample out."""
 
 import numpy as np
-from sklearn.linear_model import RidgeCV
 
 from ..arrays import Floats
 
@@ -12,6 +11,8 @@ class Ridge:
     """A fitted line. Features should be standardised, and NaN counts as their mean."""
 
     def __init__(self, features: Floats, values: Floats) -> None:
+        from sklearn.linear_model import RidgeCV  # it is slow to load
+
         # A line would carry a freak value of a covariate on to a freak prediction.
         self._low, self._high = np.quantile(np.nan_to_num(features), [0.005, 0.995], axis=0)
         # With a scorer, cv_results_ holds the left-out predictions and not their errors.

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
-from sklearn.model_selection import ParameterGrid
 from sklearn.svm import SVC, SVR
 
 from ..arrays import Flags, Floats
 from ..parallel import spread
+from .grids import candidates_of
 from .learner import Settings
 
 # For standardised features and targets.
-_GRID = ParameterGrid({"C": [0.3, 3, 30], "gamma": [0.1, 1, 10, 100]})
+_GRID = candidates_of({"C": [0.3, 3, 30], "gamma": [0.1, 1, 10, 100]})
 
 
 def fit_svm(features: Floats, targets: np.ndarray, settings: Settings) -> Any:
@@ -34,5 +34,5 @@ def search_svm(
     def cross_fitted(settings: Settings) -> np.ndarray:
         return np.concatenate([predict(settings, held_out) for held_out in folds])[order]
 
-    trials = zip(_GRID, spread(cross_fitted, list(_GRID)), strict=True)
+    trials = zip(_GRID, spread(cross_fitted, _GRID), strict=True)
     return max(trials, key=lambda trial: score(trial[1]))

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
-from sklearn.model_selection import ParameterGrid
 
 from ..arrays import Floats, Integers
+from .grids import candidates_of
 from .learner import Inputs, Settings
 
 INNER_FOLDS = 3
@@ -66,7 +66,7 @@ class TunedEnsemble:
     def __init__(
         self, kind: type[Ensemble], grid: Settings, features: Floats, values: Floats, seed: int
     ) -> None:
-        candidates, folds = list(ParameterGrid(grid)), inner_folds(len(values), seed)
+        candidates, folds = candidates_of(grid), inner_folds(len(values), seed)
         out_of_fold = np.empty((len(candidates), len(values)))
         for held_out in (folds == fold for fold in range(INNER_FOLDS)):
             train = features[~held_out], values[~held_out]

@@ -13,6 +13,7 @@ from ..geostats.kriging import FittedKriging, Kriging
 from ..geostats.transforms import NormalScores
 from ..geostats.variogram_fit import fit_variogram
 from ..grid import Window
+from ..learners.forest import UNTUNED, OutOfBagForest
 from ..map_area import MapArea
 from ..parallel import parallel_map
 from ..tiling import whole_maps
@@ -133,8 +134,6 @@ def _trend(
     seed: int,
 ) -> tuple[Floats, Floats]:
     """At the samples, by trees that never saw them, and on the grid."""
-    from ..learners.forest import UNTUNED, OutOfBagForest  # scikit-learn is slow to load
-
     firsts = np.unique(data.of_sample, return_index=True)[1]
     features = np.column_stack([layer.at_samples[firsts] for layer in layers]).astype(np.float32)
     forest = OutOfBagForest(features, scores, UNTUNED | {"min_samples_leaf": [5, 20]}, seed)

@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy.sparse import coo_array, csgraph
-from sklearn.cluster import KMeans
 
 from .. import limits
 from ..arrays import Floats, Integers
@@ -42,6 +41,8 @@ def spatial_folds(
     places = ((sites.coordinates - low) / extent).round(9)
     rng = np.random.default_rng(seed)
     if method == "kmeans":
+        from sklearn.cluster import KMeans  # it is slow to load
+
         by_site = KMeans(folds, n_init=10, random_state=seed).fit_predict(places)
     elif method == "knndm":
         area = _box_points(places) if map_points is None else (map_points - low) / extent
