@@ -27,7 +27,7 @@ from .surveys import (
     write_faults,
     write_survey,
 )
-from .timing import header, row
+from .timing import header, row, timed
 
 _RIVALS = Path(__file__).parent / "rivals"
 _NEIGHBOURS, _SEED = 32, 5
@@ -43,9 +43,10 @@ def main() -> None:
 
 
 def _least_cost(work: Callable[[], object]) -> Cost:
-    """Of two runs, as the first may compile, or of five short ones."""
-    costs = [cost_of(work) for _ in range(2)]
-    return min(costs + [cost_of(work) for _ in range(3 * (min(costs).seconds < 5))])
+    """The best time of a few runs. Only the first has its memory watched, which slows it."""
+    watched = cost_of(work)
+    repeats = 5 if watched.seconds < 5 else 2 if watched.seconds < 15 else 1
+    return Cost(min(watched.seconds, timed(work, repeats)[0]), watched.peak)
 
 
 def _ours(algorithm: str, **inputs: Any) -> Cost:

@@ -16,7 +16,7 @@ from ..arrays import Flags, Floats, Integers
 from ..compiled import compiled
 from ..parallel import parallel_map
 
-_ROWS_PER_TASK, _ROWS_TOGETHER = 16384, 4096
+_ROWS_PER_TASK, _LIKE_ROWS, _UNLIKE_ROWS = 16384, 1024, 4096
 
 
 class Trees(NamedTuple):
@@ -61,11 +61,27 @@ class Trees(NamedTuple):
             splits = self.feature, self.threshold, self.missing_goes_left
             totals = np.zeros((self.values.shape[1], columns.shape[1]))
             values = as_arrays(self.values)
-            _sum_trees(self.roots, self.left, self.right, *splits, values, columns, skipped, totals)
+            _sum_trees(
+                self.roots,
+                self.left,
+                self.right,
+                *splits,
+                values,
+                columns,
+                skipped,
+                _rows_together(columns),
+                totals,
+            )
             return totals
 
         totals = np.hstack(parallel_map(total, range(0, len(features), _ROWS_PER_TASK)))
         return (totals / (len(self.roots) - (0 if hidden is None else hidden.sum(axis=0)))).T
+
+
+def _rows_together(columns: Floats) -> int:
+    """Small groups of like rows pass more nodes whole. Unlike ones share a node's cost better."""
+    are_alike = np.ptp(columns[:, :_LIKE_ROWS], axis=1) < np.ptp(columns, axis=1) / 2
+    return _LIKE_ROWS if are_alike.any() else _UNLIKE_ROWS
 
 
 NodeValues = tuple[Integers, Integers, Floats]
@@ -87,16 +103,17 @@ def _sum_trees(
     values: NodeValues,
     columns: Floats,
     hidden: Flags,
+    together: int,
     totals: Floats,
 ) -> None:
     one, (entries, outputs, amounts) = np.uint64(1), values
     # A node's rows are a stretch of one list, and its children's the same stretch of the other.
-    rows = np.empty((2, _ROWS_TOGETHER + 1), np.uint32)
-    waiting = np.empty((_ROWS_TOGETHER + 2, 4), np.int64)
+    rows = np.empty((2, together + 1), np.uint32)
+    waiting = np.empty((together + 2, 4), np.int64)
     least, most = np.empty(len(columns), np.float32), np.empty(len(columns), np.float32)
-    for step in range(-(-columns.shape[1] // _ROWS_TOGETHER) * len(roots)):
-        first, tree = step // len(roots) * _ROWS_TOGETHER, step % len(roots)
-        last, shown = min(first + _ROWS_TOGETHER, columns.shape[1]), 0
+    for step in range(-(-columns.shape[1] // together) * len(roots)):
+        first, tree = step // len(roots) * together, step % len(roots)
+        last, shown = min(first + together, columns.shape[1]), 0
         if tree == 0:
             for column in range(len(columns)):  # a missing value makes both NaN
                 least[column] = columns[column, first:last].min()

@@ -20,11 +20,11 @@ from orefield.engine.grid_file import GridFile
 from orefield.engine.map_area import MapArea
 from orefield.engine.mapping.comparison import compare_models
 from orefield.engine.mapping.points import Points
-from orefield.engine.parallel import on_cluster, spread
+from orefield.engine.parallel import on_cluster, parallel_map, spread
 from orefield.engine.samples import Samples
 from orefield.engine.simulation.ensemble import simulate
 from orefield.engine.simulation.simulation import Simulation
-from orefield.tests.dask_cluster import DaskCluster
+from orefield.tests.dask_cluster import DaskCluster, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +112,17 @@ def test_a_worker_killed_mid_run_loses_nothing(dask):
             results.append(result)
     assert [number for number, _ in results] == list(range(12))
     assert len({pid for _, pid in results}) == 2
+
+
+def test_a_running_task_stops_once_its_client_has_gone(dask):
+    def task(steps):
+        return parallel_map(time.sleep, [0.1] * steps)
+
+    with on_cluster(dask.address):
+        results = spread(task, [0, 600, 600])
+        next(results)
+        wait_until(lambda: dask.tasks_running() == 2)
+    assert wait_until(lambda: dask.tasks_running() == 0, seconds=5)
 
 
 def test_another_version_is_refused(dask, monkeypatch):

@@ -75,3 +75,13 @@ def test_ridges_cross_fitted_values_are_leave_one_out_ones(rng):
     ridge = Ridge(features, values)
     assert_allclose(ridge.cross_fitted(), expected, atol=1e-9)
     assert ridge.predict(np.array([[1e6, np.nan, 0]]))[0] == pytest.approx(8, abs=0.2)
+
+
+def test_rows_that_are_alike_get_scikit_learns_values_too(table):
+    features, values = table
+    forest = RandomForestRegressor(10, random_state=0).fit(features, values)
+    smooth = np.sin(np.linspace(0, 9, 20_000)[:, None] * np.arange(1, 7)).astype(np.float32)
+    smooth[3000:3700, 1] = smooth[9000, 0] = np.nan
+    assert_allclose(
+        from_scikit(forest.estimators_).mean(smooth), forest.predict(smooth), atol=1e-12
+    )

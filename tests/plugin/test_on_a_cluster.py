@@ -37,8 +37,6 @@ def test_realisations_go_to_the_cluster(dask, use, survey_csv):
 
 
 def test_cancel_frees_the_cluster(dask, use, district, composites):
-    """Left to run, each of these tasks would take far longer than is waited here."""
-
     class CancelOnceBusy(QgsProcessingFeedback):
         def setProgressText(self, text):
             if text.startswith("Comparing"):
