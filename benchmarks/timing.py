@@ -9,12 +9,12 @@ Result = TypeVar("Result")
 
 def timed(work: Callable[[], Result], repeats: int = 3) -> tuple[float, Result]:
     """The least of several times, which leaves out compiling and other programs' noise."""
-    seconds = []
+    runs = []
     for _ in range(repeats):
         start = time.perf_counter()
         result = work()
-        seconds.append(time.perf_counter() - start)
-    return min(seconds), result
+        runs.append((time.perf_counter() - start, result))
+    return min(runs, key=lambda run: run[0])
 
 
 def header(*titles: str) -> None:

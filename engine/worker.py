@@ -87,11 +87,16 @@ def _sender(replies: TextIO) -> Send:
 
 
 def _job(request: dict[str, Any]) -> Callable[..., object]:
-    gc.disable()  # imports make no garbage, and looking for some takes a tenth of their time
-    try:
-        return importlib.import_module(f".jobs.{request['job']}", __package__).run
-    finally:
-        gc.enable()
+    name = f"{__package__}.jobs.{request['job']}"
+    if name not in sys.modules:
+        # Modules are never garbage, and searching them for some slows the start.
+        gc.disable()
+        try:
+            importlib.import_module(name)
+            gc.freeze()
+        finally:
+            gc.enable()
+    return sys.modules[name].run
 
 
 def _outcome(request: dict[str, Any], send: Send) -> tuple[str, str]:

@@ -102,12 +102,13 @@ def experimental_pair(
             np.full(_MOST_PAIRS // count, count),
         )
     axes, ordered = axes.take(order, axis=1), np.array(values, dtype=float).T[order].copy()
+    bin_of_step = (lag_of_step * SECTORS).astype(np.uint16)
     per_task = max(_PAIRS_PER_TASK // count, 1)
 
     def sum_pairs(first: int) -> Floats:
         sums = np.zeros((len(edges) - 1, SECTORS, 4))
         some = stops[first : first + per_task]
-        _sum_pairs(axes, ordered, first, some, width / steps, lag_of_step * SECTORS, sums.ravel())
+        _sum_pairs(axes, ordered, first, some, width / steps, bin_of_step, sums.ravel())
         return sums
 
     sums = np.sum(parallel_map(sum_pairs, range(0, len(stops), per_task)), axis=0).transpose(
@@ -116,6 +117,7 @@ def experimental_pair(
     starts = _first_bins_of_lags(sums[0].sum(axis=1), max(len(stops), _FEWEST_PAIRS_IN_A_PART))
     azimuths = (azimuth + SECTOR_DEGREES * np.arange(SECTORS)) % 180
     sums = np.add.reduceat(sums, starts, axis=1)
+    sums[2:] /= 2
     return [
         ExperimentalVariogram(edges[[*starts, -1]] * width, azimuths, sums[[0, 1, own]])
         for own in (2, 3)
@@ -178,5 +180,5 @@ def _sum_pairs(
             distance = distances[other]
             sums[at] += 1.0
             sums[at + one] += distance
-            sums[at + one + one] += 0.5 * first_gap * first_gap
-            sums[at + one + one + one] += 0.5 * second_gap * second_gap
+            sums[at + one + one] += first_gap * first_gap
+            sums[at + one + one + one] += second_gap * second_gap

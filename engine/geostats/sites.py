@@ -49,8 +49,7 @@ def find_sites(coordinates: Floats) -> Sites:
         raise InputError("Coordinates need a row per sample, with two or three columns.")
     if not np.isfinite(coordinates).all():
         raise InputError("Some samples have no finite coordinates. Leave them out.")
-    places, of_sample = np.unique(coordinates, axis=0, return_inverse=True)
-    of_sample = of_sample.ravel()
+    places, of_sample = _distinct_rows(coordinates)
     if len(places) < 3:
         return Sites(of_sample, places)
     tree = KDTree(places, balanced_tree=False)
@@ -88,6 +87,14 @@ def require_variation(values: Floats) -> None:
 def means_of_the_others(values: Floats) -> Floats:
     """The plain mean's leave-one-out estimate of each value."""
     return (values.sum() - values) / max(len(values) - 1, 1)
+
+
+def _distinct_rows(rows: Floats) -> tuple[Floats, Integers]:
+    """As np.unique gives them along an axis, several times faster."""
+    order, of_row = np.lexsort(rows.T[::-1]), np.empty(len(rows), dtype=int)
+    is_new = np.diff(rows[order], axis=0, prepend=np.nan).any(axis=1)
+    of_row[order] = is_new.cumsum() - 1
+    return rows[order[is_new]], of_row
 
 
 def _group_means(groups: Integers, values: Floats) -> Floats:
