@@ -151,7 +151,7 @@ def _while_workers_last(client: Any, shipment: Any) -> Iterator[None]:
     def watch() -> None:
         last_seen = time.monotonic()
         with suppress(OSError, CancelledError):  # the client fails the tasks itself
-            while not finished.wait(1):
+            while not finished.wait(1) and client.status == "running":
                 if client.nthreads():
                     last_seen = time.monotonic()
                 elif time.monotonic() - last_seen > SECONDS_WITHOUT_WORKERS:

@@ -6,8 +6,9 @@ import subprocess
 
 import numpy as np
 import pytest
-from qgis.core import QgsVectorLayer
+from qgis.core import QgsPointXY, QgsVectorLayer
 
+from orefield.engine.synthetic import make_district
 from orefield.provider import about
 from orefield.tests.plugin.support import read_raster, read_table
 
@@ -38,12 +39,13 @@ def test_the_exported_blocks_are_those_that_were_summed(folder):
     assert np.nanmax(read_raster(folder / "section.tif")) > 1
 
 
-def test_the_first_target_holds_a_deposit(folder):
-    targets, deposits = (
-        [feature.geometry() for feature in QgsVectorLayer(str(folder / name)).getFeatures()]
-        for name in ("targets.gpkg", "data/synthetic_deposits.gpkg")
-    )
-    assert any(targets[0].contains(deposit) for deposit in deposits)
+def test_the_leading_targets_are_as_real_as_their_odds_say(folder):
+    district, layer = make_district(0), QgsVectorLayer(str(folder / "targets.gpkg"))
+    some = (slice(None, None, 2),) * 2
+    places = [QgsPointXY(*place) for place in district.grid.centres(some).reshape(-1, 2).tolist()]
+    for target in list(layer.getFeatures())[:3]:
+        inside = list(map(target.geometry().contains, places))
+        assert np.mean(district.truth[some].ravel()[inside] > 100) > target["probability"] - 0.1
 
 
 def test_every_report_opens_with_its_answer_and_its_method(folder):
