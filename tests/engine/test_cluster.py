@@ -2,6 +2,7 @@
 
 import os
 import socket
+import threading
 import time
 
 import numpy as np
@@ -161,6 +162,8 @@ def test_losing_every_worker_ends_the_run(dask, monkeypatch):
 def test_losing_the_scheduler_ends_the_run(tmp_path):
     with DaskCluster(tmp_path) as own, on_cluster(own.address):
         own.have_workers(1)
+        threading.Thread(
+            target=lambda: wait_until(own.tasks_running) and own.scheduler.kill()
+        ).start()
         with pytest.raises(InputError, match="went away"):
-            for _ in spread(time.sleep, [0, 5, 5]):
-                own.scheduler.kill()
+            list(spread(time.sleep, [30, 30]))
