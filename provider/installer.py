@@ -17,10 +17,9 @@ from ..engine.process_tree import end_tree
 from .environment import NETWORKS, requirements
 from .proxy import proxy_variables
 from .pythons import Python, in_environment, start
-from .request import Request
+from .request import SECONDS_BETWEEN_CANCEL_CHECKS, Request
 
 _OLDEST_PYTHON = (3, 10)
-_SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 # pip doesn't say how much is left, so each line of its output takes the bar this share of the way.
 _STEP_PER_LINE = 0.02
 
@@ -111,7 +110,7 @@ class Installer:
         while True:
             self._request.stop_if_cancelled()
             with suppress(queue.Empty):
-                if (line := waiting.get(timeout=_SECONDS_BETWEEN_CANCEL_CHECKS)) is None:
+                if (line := waiting.get(timeout=SECONDS_BETWEEN_CANCEL_CHECKS)) is None:
                     return lines
                 if line and not line.startswith("Requirement already"):
                     lines.append(line)

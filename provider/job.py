@@ -21,10 +21,9 @@ from . import clock, settings, worker_pool
 from .environment import engine_python
 from .geotiff import Layout
 from .pythons import Python
-from .request import Request
+from .request import SECONDS_BETWEEN_CANCEL_CHECKS, Request
 from .staging import require_space
 
-_SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 # Reading the layers comes before this share of the progress bar, and writing them after it.
 _ENGINE_PERCENTS = (5, 95)
 
@@ -85,7 +84,7 @@ class Job:
         has_started = False
         while True:
             request.stop_if_cancelled()
-            kind, content = self._worker.reply(_SECONDS_BETWEEN_CANCEL_CHECKS)
+            kind, content = self._worker.reply(SECONDS_BETWEEN_CANCEL_CHECKS)
             if kind == "done":
                 self._is_sound = True
                 request.clock.turn_to(clock.WRITING)

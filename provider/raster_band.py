@@ -111,6 +111,7 @@ class Band:
             reference_systems.wkt(crs) if has_both else _STAND_IN_CRS
             for crs in (self._crs, self._frame.working)
         )
+        resampling = "near" if self.is_class or self._lines_up_with(grid) else "bilinear"
         for strip in grid.strips():
             self._request.stop_if_cancelled()
             rows, columns = grid.shape_of(strip)
@@ -125,7 +126,7 @@ class Band:
                 height=rows,
                 outputType=gdal.GDT_Float64,
                 dstNodata=math.nan,
-                resampleAlg="near" if self.is_class or self._lines_up_with(grid) else "bilinear",
+                resampleAlg=resampling,
                 # Averaging over coarse cells would give the model smoother values than it learnt.
                 warpOptions=["XSCALE=1", "YSCALE=1"],
                 overviewLevel="NONE",

@@ -21,6 +21,7 @@ from .choices import choice_indices, choice_keys
 from .clock import Clock
 
 Item = TypeVar("Item")
+SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 _ITEMS_BETWEEN_CANCEL_CHECKS = 2000
 
 
