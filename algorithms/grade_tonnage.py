@@ -5,7 +5,7 @@ from typing import Any
 from qgis.core import Qgis, QgsProcessingParameterNumber
 
 from ..engine.errors import InputError
-from ..engine.grades.tonnage import GRADE_UNITS
+from ..engine.resources.tonnage import GRADE_UNITS
 from ..provider import parameters, tonnage
 from ..provider.algorithm import OreFieldAlgorithm
 from ..provider.block_models import BlockModel

@@ -8,7 +8,7 @@ from qgis.core import Qgis, QgsProcessingParameterFeatureSource, QgsProcessingPa
 
 from ..engine.arrays import Floats
 from ..engine.errors import InputError
-from ..engine.grades.section import SectionLine, bench_at
+from ..engine.resources.section import SectionLine, bench_at
 from ..provider import parameters
 from ..provider.algorithm import OreFieldAlgorithm
 from ..provider.block_models import BlockModel, block_layout, domain_names

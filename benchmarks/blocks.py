@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from ..engine.grades.block_grid import BlockGrid
+from ..engine.datasets.synthetic_porphyry import make_porphyry
 from ..engine.grades.domain_stage import DomainStage
 from ..engine.grades.grade_model import FittedGradeModel, GradeModel
 from ..engine.grades.grade_stage import GradeTuning
 from ..engine.grades.hole_samples import HoleSamples
 from ..engine.grades.recipes import PUBLISHED
 from ..engine.grades.splits import hole_folds
-from ..engine.grades.synthetic_porphyry import make_porphyry
 from ..engine.grades.training import Training
 from ..engine.learners.forest_search import SharedForests
 from ..engine.learners.lattice_evaluation import Lattice, LatticeTrees
 from ..engine.parallel import parallel_map
+from ..engine.resources.block_grid import BlockGrid
 from .deposits import composites_of
 from .scikit_forests import from_scikit, scikit_twin
 from .timing import header, row, timed

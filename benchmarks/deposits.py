@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..engine.covariate import Covariate
-from ..engine.grades.compositing import composite_holes
+from ..engine.datasets.porphyry import Porphyry
+from ..engine.datasets.synthetic_porphyry import GRADE, make_porphyry
+from ..engine.drillholes.compositing import composite_holes
 from ..engine.grades.hole_samples import HoleSamples
-from ..engine.grades.porphyry import Porphyry
-from ..engine.grades.synthetic_porphyry import GRADE, make_porphyry
 
 
 def composites_of(porphyry: Porphyry, length: float = 2.0) -> HoleSamples:

@@ -6,14 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from ..engine.datasets.synthetic_porphyry import make_porphyry
 from ..engine.grades.block_bounds import BlockBounds
-from ..engine.grades.block_grid import BlockArea, default_reach
 from ..engine.grades.block_model import BlockFootprint, fill_blocks
 from ..engine.grades.comparison import CASE_A, CASE_D, CEILING, FOREST, IDW, KRIGING, SVM
 from ..engine.grades.grade_model import GradeModel
 from ..engine.grades.hole_validation import errors_for_bounds, fit_and_validate
 from ..engine.grades.splits import outer_splits
-from ..engine.grades.synthetic_porphyry import make_porphyry
+from ..engine.resources.block_grid import BlockArea, default_reach
 from ..scripts.demo import process
 from .deposits import composites_of, real_deposits
 from .timing import header, row

@@ -11,7 +11,7 @@ from qgis.core import QgsRasterLayer
 
 from ..engine.arrays import Floats
 from ..engine.errors import InputError
-from ..engine.grades.block_grid import BlockGrid
+from ..engine.resources.block_grid import BlockGrid
 from .geotiff import Layout
 from .raster_band import open_raster
 from .request import Request

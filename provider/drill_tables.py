@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..engine.arrays import Floats
+from ..engine.drillholes.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
 from ..engine.errors import InputError
-from ..engine.grades.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
 from ..engine.inputs import drill_columns as roles
 from ..engine.inputs.assays import MISSING_CODES, parse_assays
 from ..engine.inputs.column import Column

@@ -8,7 +8,6 @@ from ..engine import limits
 from ..engine.arrays import Floats
 from ..engine.covariate import Covariate
 from ..engine.errors import InputError
-from ..engine.grades.block_grid import DEFAULT_METRES, BlockArea, default_reach, plan_blocks
 from ..engine.grades.hole_samples import HoleSamples
 from ..engine.inputs import drill_columns as roles
 from ..engine.inputs.column import Column
@@ -16,6 +15,7 @@ from ..engine.inputs.hole_ids import HoleIds
 from ..engine.inputs.labels import domain_classes
 from ..engine.inputs.names import listed
 from ..engine.inputs.numbers import parse_numbers
+from ..engine.resources.block_grid import DEFAULT_METRES, BlockArea, default_reach, plan_blocks
 from .area import read_extent
 from .crs import length_unit, metres_per_unit
 from .locations import Frame, read_locations

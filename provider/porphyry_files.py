@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from qgis.core import Qgis
 
-from ..engine.grades.porphyry import Porphyry
+from ..engine.datasets.porphyry import Porphyry
 from .block_models import block_details, block_layout
 from .records import as_labels, as_points
 from .sample_files import SampleFolder

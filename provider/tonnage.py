@@ -11,9 +11,15 @@ import numpy as np
 from ..engine import limits
 from ..engine.arrays import Floats, Integers
 from ..engine.errors import InputError
-from ..engine.grades.tonnage import GRADE_UNITS, Curve, default_cutoffs, grade_tonnage, unit_in_name
 from ..engine.inputs.names import find_field, folded, listed
 from ..engine.inputs.typed_lists import typed_numbers, typed_pairs
+from ..engine.resources.tonnage import (
+    GRADE_UNITS,
+    Curve,
+    default_cutoffs,
+    grade_tonnage,
+    unit_in_name,
+)
 from .block_models import BlockModel, domain_names
 from .crs import metres_per_unit
 from .request import Request

@@ -15,8 +15,8 @@ from ..grid_file import GridValues
 from ..learners.lattice_evaluation import Lattice
 from ..parallel import parallel_map
 from ..progress import SILENT, Progress
+from ..resources.block_grid import BlockArea, Box
 from .block_bounds import BlockBounds
-from .block_grid import BlockArea, Box
 from .grade_model import Estimates, FittedGradeModel
 from .hole_samples import HoleSamples
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..grid_file import GridValues
-from .block_grid import BlockArea
+from ..resources.block_grid import BlockArea
 from .block_model import BlockSummary
 from .grade_model import FittedGradeModel
 from .hole_samples import HoleSamples

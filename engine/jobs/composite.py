@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..grades.compositing import composite_holes
-from ..grades.drill_tables import DrillTables
+from ..drillholes.compositing import composite_holes
+from ..drillholes.drill_tables import DrillTables
 from ..progress import Progress
 
 

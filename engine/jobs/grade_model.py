@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from ..grades.block_bounds import BlockBounds
-from ..grades.block_grid import BlockArea
 from ..grades.block_model import BlockFootprint, class_key, fill_blocks
 from ..grades.evidence import Capping, GradeEvidence, richest_slices
 from ..grades.grade_model import GradeModel
@@ -15,6 +14,7 @@ from ..grades.recipes import PUBLISHED, RECOMMENDED
 from ..grades.splits import checked_holes, outer_splits
 from ..grid_file import GridFile, GridValues
 from ..progress import REPORTING, Progress
+from ..resources.block_grid import BlockArea
 from ..samples import ReportRequest
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ..arrays import Floats
-from ..grades.tonnage import Curve
 from ..progress import REPORTING, Progress
 from ..report.tonnage import write_report
+from ..resources.tonnage import Curve
 from ..samples import ReportRequest
 
 

@@ -1,8 +1,8 @@
 """orefield:sampledata"""
 
+from ..datasets.porphyry import Porphyry
+from ..datasets.synthetic_porphyry import make_porphyry
 from ..district import District
-from ..grades.porphyry import Porphyry
-from ..grades.synthetic_porphyry import make_porphyry
 from ..progress import Progress
 from ..synthetic import make_district
 

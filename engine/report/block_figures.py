@@ -8,8 +8,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ..grades.block_grid import BlockGrid
 from ..grades.evidence import GradeEvidence
+from ..resources.block_grid import BlockGrid
 from ..stretch import robust_range
 from .figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, short
 

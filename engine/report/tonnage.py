@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matplotlib.figure import Figure
 
 from ..arrays import Floats
-from ..grades.tonnage import Curve
+from ..resources.tonnage import Curve
 from ..samples import ReportRequest
 from .figures import BLUE, ORANGE, PAGE_INCHES, embedded, short
 from .page import write_page

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from orefield.engine.drillholes.compositing import composite_holes
+from orefield.engine.drillholes.desurvey import HolePath, directions
+from orefield.engine.drillholes.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
 from orefield.engine.errors import InputError
-from orefield.engine.grades.compositing import composite_holes
-from orefield.engine.grades.desurvey import HolePath, directions
-from orefield.engine.grades.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
 
 NAN = np.nan
 

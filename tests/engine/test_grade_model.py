@@ -7,9 +7,9 @@ import pytest
 
 from orefield.benchmarks.deposits import composites_of
 from orefield.benchmarks.scikit_forests import scikit_twin
+from orefield.engine.datasets.synthetic_porphyry import make_porphyry
 from orefield.engine.errors import InputError
 from orefield.engine.geostats.variogram import Structure
-from orefield.engine.grades.block_grid import BlockArea, plan_blocks
 from orefield.engine.grades.block_model import BlockFootprint
 from orefield.engine.grades.comparison import CASE_A, CASE_D, CEILING, compare_grade_models
 from orefield.engine.grades.continuity import fit_hole_variogram
@@ -17,10 +17,10 @@ from orefield.engine.grades.domains import OTHER, Domains
 from orefield.engine.grades.grade_model import GradeModel
 from orefield.engine.grades.recipes import PUBLISHED, RECOMMENDED
 from orefield.engine.grades.splits import checked_holes, hole_folds, matched_split
-from orefield.engine.grades.synthetic_porphyry import make_porphyry
 from orefield.engine.grid import Extent
 from orefield.engine.learners.lattice_evaluation import Lattice
 from orefield.engine.parallel import limited_threads
+from orefield.engine.resources.block_grid import BlockArea, plan_blocks
 
 QUICK = {
     "recommended": GradeModel(

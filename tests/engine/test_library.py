@@ -13,7 +13,7 @@ from orefield.engine.estimators import KrigingRegressor, RegressionKrigingRegres
 
 
 @pytest.mark.parametrize(
-    "name", ["estimators", "geostats.kriging", "geostats.variogram_text", "grades.desurvey"]
+    "name", ["estimators", "geostats.kriging", "geostats.variogram_text", "drillholes.desurvey"]
 )
 def test_the_examples_in_docstrings_run(name):
     failed, attempted = doctest.testmod(importlib.import_module(f"orefield.engine.{name}"))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..arrays import Floats
-from .block_grid import BlockGrid
-from .drill_tables import DrillTables
+from ..drillholes.drill_tables import DrillTables
+from ..resources.block_grid import BlockGrid
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from ..arrays import Floats, Integers
-from .block_grid import BlockGrid
-from .desurvey import HolePath, directions
-from .drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
+from ..drillholes.desurvey import HolePath, directions
+from ..drillholes.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
+from ..resources.block_grid import BlockGrid
 from .porphyry import Porphyry
 
 GRADE = "Cu_pct"

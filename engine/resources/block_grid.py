@@ -10,8 +10,8 @@ import numpy as np
 from .. import limits
 from ..arrays import Flags, Floats, Integers
 from ..errors import InputError
+from ..grades.hole_samples import HoleSamples
 from ..grid import Extent, Grid
-from .hole_samples import HoleSamples
 
 Box = tuple[slice, slice, slice]
 DEFAULT_METRES = 10.0

@@ -1,0 +1,1 @@
+"""Drill holes: their paths, their checks and their composites."""

@@ -1,0 +1,1 @@
+"""From composites to tonnes: domain geometry, realisations and the block model."""
