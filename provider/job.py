@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 import shutil
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ from .environment import engine_python
 from .geotiff import Layout
 from .pythons import Python
 from .request import SECONDS_BETWEEN_CANCEL_CHECKS, Request
-from .staging import require_space
+from .staging import new_folder, require_space
 
 # Reading the layers comes before this share of the progress bar, and writing them after it.
 _ENGINE_PERCENTS = (5, 95)
@@ -47,7 +46,7 @@ class Job:
 
     def __enter__(self) -> Job:
         scratch = QgsProcessingUtils.tempFolder(self._request.context)
-        self.folder = Path(tempfile.mkdtemp(prefix="orefield-", dir=scratch))
+        self.folder = new_folder(Path(scratch), "orefield-")
         self.clear_if_orphaned(self.folder)
         return self
 

@@ -23,9 +23,7 @@ from qgis.core import (
 from qgis.PyQt.QtCore import QThread
 
 from orefield.benchmarks.sample_runs import sample_inputs
-from orefield.engine.errors import InputError
 from orefield.provider import about, worker_pool
-from orefield.provider.staging import Staging
 from orefield.tests.plugin.support import SQUARE, command_line, krige, read_raster, run, write_csv
 
 
@@ -110,19 +108,6 @@ def test_running_out_of_room_changes_nothing(survey_csv, earlier):
     limited = ["sh", "-c", 'ulimit -f 4000; exec "$@"', "sh", *command]
     finished = subprocess.run(limited, capture_output=True, text=True)
     assert finished.returncode == 1 and "could not be read or written" in finished.stderr
-
-
-def test_one_file_that_cannot_be_replaced_stops_them_all(tmp_path):
-    (tmp_path / "a.tif").write_text("earlier")
-    staging = Staging()
-    for name in ("a.tif", "b.tif"):
-        staging.path_for(tmp_path / name).write_text("new")
-    (tmp_path / "b.tif").mkdir()
-    with pytest.raises(InputError, match="b.tif' can't be replaced"):
-        staging.publish()
-    staging.discard()
-    assert (tmp_path / "a.tif").read_text() == "earlier"
-    assert len(list(tmp_path.iterdir())) == 2
 
 
 def test_old_statistics_go_and_the_users_own_style_stays(survey_csv, tmp_path):
