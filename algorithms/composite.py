@@ -35,10 +35,15 @@ _COLUMNS = {
     "DIP_FIELD": "Dip",
 }
 _DIPS = {
-    "auto": "As in most holes",
+    "auto": "Whichever keeps surface holes in the ground",
     "negative": "Negative (-90)",
     "positive": "Positive (90)",
     "from vertical": "Zero, with 90 level",
+}
+_UNSAMPLED = {
+    "auto": "Barren, unless there is a reason to doubt it",
+    "barren": "Always barren",
+    "missing": "Always missing",
 }
 _DEPTH_UNITS = {"auto": "The coordinates' unit", "metres": "Metres", "feet": "Feet"}
 
@@ -48,11 +53,12 @@ class Algorithm(OreFieldAlgorithm):
     SUMMARY = "Turns collar, survey, assay and geology tables into 3D composites."
     HELP = """Desurveys the holes by minimum curvature, and averages the assays by length into
     composites that stop at geological contacts. Columns are found by name, and the log says which
-    were taken. Unsampled core is never counted as zero.
+    were taken. <b>Unassayed core counts as barren,</b> unless it was lost, awaits its result or
+    lies in the ore of the holes around it.
 
-    <b>Read the table of problems.</b> It lists each overlap, duplicate, reversed survey and hole
-    without a collar, and what was done about it. <b>If holes point upwards,</b> set how dips are
-    written, under Advanced. Next, run <i>Grade model</i> on the composites."""
+    <b>Read the table of problems.</b> It lists each overlap, duplicate, reversed survey, missing
+    stretch and hole without a collar, and what was done about it. <b>If holes point upwards,</b>
+    set how dips are written, under Advanced. Next, run <i>Grade model</i> on the composites."""
 
     def declare(self) -> list[Any]:
         kind = Qgis.ProcessingSourceType.Vector
@@ -87,6 +93,16 @@ class Algorithm(OreFieldAlgorithm):
                 parameters.optional_number("LENGTH", "Composite length (2 m if not set)", least=0),
                 "In the CRS's unit.",
             ),
+            explained(
+                choice("UNSAMPLED", "Unassayed core is", _UNSAMPLED),
+                "Barren core has a grade of zero. Missing core gives no composite, so the model "
+                "fills it from the assays around it.",
+            ),
+            advanced(
+                text("SOUGHT_FIELDS", "Grades that are zero in barren core"),
+                "Names, with commas between. By default, the metals, but not density, recovery, "
+                "major oxides or penalty elements.",
+            ),
             advanced(choice("DIPS", "Straight down is", _DIPS), "How the tables write dips."),
             advanced(
                 choice("DEPTH_UNIT", "Depths are in", _DEPTH_UNITS),
@@ -119,6 +135,7 @@ class Algorithm(OreFieldAlgorithm):
             tables=reader.tables,
             length=_DEFAULT_METRES / (metres_per_unit(crs) or 1) if length is None else length,
             dips=request.choice("DIPS"),
+            unsampled=request.choice("UNSAMPLED"),
         )
         composites, midpoints, traces = made["composites"], made["midpoints"], made["traces"]
         columns = [
@@ -129,6 +146,8 @@ class Algorithm(OreFieldAlgorithm):
             *zip(("mid_x", "mid_y", "mid_z"), midpoints.T),  # a CSV file keeps no geometry
             *composites.grades.items(),
             *((n, as_labels(c, reader.class_names[n])) for n, c in composites.domains.items()),
+            ("unassayed", composites.unassayed),
+            *((f"length_{name}", covered) for name, covered in composites.grade_lengths.items()),
         ]
         names, values = distinct_names([name for name, _ in columns]), [c for _, c in columns]
         vectors = VectorOutput(request, outputs)

@@ -10,6 +10,8 @@ from ..engine.arrays import Floats
 from ..engine.drillholes.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
 from ..engine.errors import InputError
 from ..engine.inputs import drill_columns as roles
+from ..engine.inputs.absent_assays import LOST, excused_rows, lost_rows, without_excuses
+from ..engine.inputs.analytes import is_measurement
 from ..engine.inputs.assays import MISSING_CODES, parse_assays
 from ..engine.inputs.column import Column
 from ..engine.inputs.hole_ids import HoleIds
@@ -43,7 +45,12 @@ class DrillReader:
         read_surveys = self._surveys(surveys) if surveys is not None else None
         assays, geology = self._logs(logs)
         self.tables = DrillTables(
-            tuple(self._ids.names), read_collars, read_surveys, assays, geology
+            tuple(self._ids.names),
+            read_collars,
+            read_surveys,
+            assays,
+            geology,
+            self._sought(assays),
         )
 
     def _refuse_unknown_overrides(self, tables: list[Table]) -> None:
@@ -101,21 +108,38 @@ class DrillReader:
         request.note(f"Grades: {listed(list(values))}.")
         self.class_names: dict[str, tuple[str, ...]] = {}
         geology = []
-        for intervals, columns in zip(bare, domains):
+        for intervals, columns, rest in zip(bare, domains, others):
             codes = {}
             for column, name in zip(columns, names):
                 codes[name], self.class_names[name] = domain_classes(column.legible())
-            if codes:
+            # A log that gives no domain still shows how far the hole went, and where core was lost.
+            if intervals is not bare[0]:
+                lost = {LOST: lost_rows(rest, intervals.ends - intervals.starts)}
+                geology.append(replace(intervals, columns=codes, not_barren=lost))
+            elif codes:
                 geology.append(replace(intervals, columns=codes))
         request.note(f"Composites stop at contacts of: {listed(list(self.class_names)) or 'none'}.")
         if unused := [name for name in fields if name.strip() not in chosen]:
             request.note(f"These fields are not used: {listed(unused)}.")
-        return replace(bare[0], columns=values), tuple(geology)
+        has_grade = np.zeros(len(bare[0].starts), dtype=bool)
+        for name, grade in values.items():
+            has_grade |= ~np.isnan(grade) & (not is_measurement(name))
+        excused = excused_rows(others[0], grades, has_grade, bare[0].ends - bare[0].starts)
+        return replace(bare[0], columns=values, not_barren=excused), tuple(geology)
+
+    def _sought(self, assays: Intervals) -> tuple[str, ...]:
+        grades = list(assays.columns)
+        typed = self._request.names("SOUGHT_FIELDS", grades)
+        for name in typed:
+            if not named_field(grades, name):
+                raise InputError(
+                    f"'{name}' (SOUGHT_FIELDS) is not among the grades, which are {listed(grades)}."
+                )
+        return tuple(named_field(grades, name) for name in typed)
 
     def _read(
         self, table: Table, wanted: tuple[Role, ...], with_the_rest: bool = False
     ) -> list[Column]:
-
         fields = [self._field(table, role) for role in wanted]
         found = ", ".join(f"{role.title} is '{name}'" for role, name in zip(wanted, fields))
         self._request.note(f"In '{table.name}', {found}.")
@@ -129,7 +153,8 @@ class DrillReader:
         return Rows(ids.table, np.array(ids.rows), self._ids.of(ids))
 
     def _grades(self, column: Column) -> Floats:
-        values, notes = parse_assays(column.legible(), self._request.choice("NEGATIVES"))
+        column = without_excuses(column.legible())
+        values, notes = parse_assays(column, self._request.choice("NEGATIVES"))
         for note in notes:
             self._request.note(note)
         return values

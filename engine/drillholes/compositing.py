@@ -4,65 +4,149 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import limits
 from ..arrays import Flags, Floats, Integers
 from ..errors import InputError
+from ..inputs.analytes import is_measurement, sought_metals
 from ..inputs.names import listed
 from ..progress import SILENT, Progress
+from .averaging import averaged
+from .core import Core, bounds, ore_grade
 from .drill_tables import Collars, Composites, DrillTables, Intervals, Rows, Trace
+from .hole_ends import known_depths, likely_depths
 from .problems import Problems
 from .segments import Segments
 from .stations import hole_paths
-
-# In composite lengths. A remainder shorter than this is rounding, and joins its neighbour.
-_SLIVER = 1e-6
+from .unassayed import missing_core
 
 
 @dataclass(frozen=True)
 class Desurveyed:
+    """`missing` is the length of unassayed core that gave no composite, by the reason."""
+
     composites: Composites
     midpoints: Floats
     traces: list[Trace]
     problems: Problems
+    sought: list[str]
+    missing: dict[str, float]
 
 
 def composite_holes(
-    tables: DrillTables, length: float, dips: str = "auto", progress: Progress = SILENT
+    tables: DrillTables,
+    length: float,
+    dips: str = "auto",
+    progress: Progress = SILENT,
+    unsampled: str = "auto",
 ) -> Desurveyed:
-    """`dips` says how down is written: "negative", "positive", "from vertical" or "auto"."""
+    """`dips` says how down is written: "negative", "positive", "from vertical" or "auto".
+
+    `unsampled` core is all "barren", all "missing", or with "auto" barren unless there is a reason.
+    """
     if not 0 < length < np.inf:
         raise InputError("The composite length must be above zero.")
-    problems = Problems(tables.hole_names)
-    collar_rows = _first_collars(tables.collars, problems)
+    if unsampled not in ("auto", "barren", "missing"):
+        raise InputError(f"Unsampled core is 'auto', 'barren' or 'missing', not '{unsampled}'.")
+    problems, collars = Problems(tables.hole_names), tables.collars
+    collar_rows = _first_collars(collars, problems)
     logs = [tables.assays, *tables.geology]
     usable = [_usable_rows(table, tables, collar_rows, problems) for table in logs]
-    segments = Segments(logs, usable)
-    grades = segments.values(0, True, problems)
-    domains: dict[str, Floats] = {}
-    for number in range(1, len(logs)):
-        domains |= segments.values(number, False, problems)
-    composites = _composited(segments, grades, domains, length)
-
     if tables.surveys:  # or every hole would be taken as vertical
         _have_collars(tables.surveys.rows, tables, collar_rows)
-    paths = hole_paths(tables.collars, collar_rows, tables.surveys, dips, problems, progress)
-    depths = np.zeros(len(tables.hole_names))
-    for table, rows in zip(logs, usable, strict=True):
-        np.maximum.at(depths, table.rows.holes[rows], table.ends[rows])
-    if surveys := tables.surveys:
-        is_real = (surveys.rows.holes >= 0) & (surveys.depths < limits.DEEPEST_STATION)
-        np.maximum.at(depths, surveys.rows.holes[is_real], surveys.depths[is_real])
+    holes, rows = np.array(list(collar_rows.items())).T
+    known = known_depths(tables, collar_rows, logs, usable)
+    depths = known.copy()
+    depths[holes] = likely_depths(collars.positions[rows], known[holes])
+    paths = hole_paths(
+        collars, collar_rows, tables.surveys, depths[holes], dips, problems, progress
+    )
+
+    whole = Intervals(collars.rows, np.zeros(len(collars.depths)), depths[collars.rows.holes], {})
+    segments = Segments([*logs, whole], [*usable, rows])
+    inside = segments.covered(len(logs), np.ones(len(whole.ends), dtype=bool))
+    grades = {name: v[inside] for name, v in segments.values(0, True, problems).items()}
+    domains: dict[str, Floats] = {}
+    stated: dict[str, Flags] = {}
+    for number, table in enumerate(logs):
+        if number:
+            domains |= {
+                name: v[inside] for name, v in segments.values(number, False, problems).items()
+            }
+        for reason, members in table.not_barren.items():
+            stated[reason] = segments.covered(number, members)[inside] | stated.get(reason, False)
+    sought = list(tables.sought) or sought_metals(list(grades))
+    core = _core(segments, inside, grades, sought, depths)
+    if unsampled == "missing" or not sought:
+        missing = {"unassayed": ~core.is_assayed}
+    else:
+        missing = (
+            missing_core(core, stated, domains.values(), paths, length)
+            if unsampled == "auto"
+            else {}
+        )
+    is_barren = ~np.any([core.is_assayed, *missing.values()], axis=0)
+    composites = averaged(core, is_barren, grades, sought, domains, length)
+
+    is_used = np.isin(holes, composites.holes)
+    _list_missing(core, missing, collars, collar_rows, known, problems)
+    problems.add(
+        collars.rows,
+        rows[is_used & (known[holes] == 0)],
+        "no assays, and no length in any table",
+        "Counted as barren to a little past the ends of the holes around",
+        whole.starts,
+        whole.ends,
+    )
     middles = (composites.starts + composites.ends) / 2
     midpoints, traces = np.empty((len(middles), 3)), []
-    for hole, path in paths.items():
+    for (hole, path), has_composites in zip(paths.items(), is_used, strict=True):
         members = slice(*np.searchsorted(composites.holes, [hole, hole + 1]))
         midpoints[members] = path.at(middles[members])
-        if depth := float(np.fmax(depths[hole], tables.collars.depths[collar_rows[hole]])):
-            traces.append(Trace(hole, depth, path.vertices(depth)))
-    rows = np.array(list(collar_rows.values()))
-    unassayed = rows[~np.isin(list(collar_rows), composites.holes)]
-    problems.add(tables.collars.rows, unassayed, "no assays", "No composites")
-    return Desurveyed(composites, midpoints, traces, problems)
+        if known[hole] or has_composites:
+            traces.append(Trace(hole, float(depths[hole]), path.vertices(depths[hole])))
+    drilled = core.lengths * (known[core.holes] > 0)
+    totals = {reason: float(drilled @ members) for reason, members in missing.items()}
+    return Desurveyed(composites, midpoints, traces, problems, sought, totals)
+
+
+def _core(
+    segments: Segments, inside: Flags, grades: dict[str, Floats], sought: list[str], depths: Floats
+) -> Core:
+    assays = [name for name in grades if name in sought or not is_measurement(name)] or list(grades)
+    is_assayed = ~np.isnan([grades[name] for name in assays]).all(axis=0)
+    if not is_assayed.any():
+        raise InputError(f"No interval of a collared hole has a value of {listed(assays)}.")
+    starts, ends = segments.starts[inside], segments.ends[inside]
+    # By-products are assayed less often, so the first of the best covered metals marks the ore.
+    metals = [grades[name] for name in sought or assays]
+    covered = np.array([(ends - starts) @ ~np.isnan(values) for values in metals])
+    main = metals[np.argmax(covered >= 0.9 * covered.max())]
+    is_ore = main >= ore_grade(main, ends - starts)
+    return Core(segments.holes[inside], starts, ends, is_assayed, is_ore, depths)
+
+
+def _list_missing(
+    core: Core,
+    missing: dict[str, Flags],
+    collars: Collars,
+    collar_rows: dict[int, int],
+    known: Floats,
+    problems: Problems,
+) -> None:
+    """A gap has no row of its own, so each stretch is listed under its collar."""
+    for reason, members in missing.items():
+        firsts, lasts = bounds(core.runs(members))
+        firsts, lasts = firsts[members[firsts]], lasts[members[firsts]]
+        holes = core.holes[firsts]
+        numbers = collars.rows.numbers[[collar_rows[hole] for hole in holes.tolist()]]
+        ends = np.where(known[holes] > 0, core.ends[lasts], np.nan)
+        problems.add(
+            Rows(collars.rows.table, numbers, holes),
+            np.arange(len(holes)),
+            reason,
+            "Missing, so no composite",
+            core.starts[firsts],
+            ends,
+        )
 
 
 def _first_collars(collars: Collars, problems: Problems) -> dict[int, int]:
@@ -110,51 +194,3 @@ def _usable_rows(
             "FROM_FIELD and TO_FIELD."
         )
     return np.flatnonzero(usable)
-
-
-def _composited(
-    segments: Segments, grades: dict[str, Floats], domains: dict[str, Floats], length: float
-) -> Composites:
-    is_assayed = ~np.isnan(list(grades.values()))
-    sampled = np.flatnonzero(is_assayed.any(axis=0))
-    if not len(sampled):
-        raise InputError(f"No interval of a collared hole has a value of {listed(list(grades))}.")
-    # Contacts in an unsampled gap count too. So does a change in which elements were assayed, as
-    # one length could not otherwise hold for every grade.
-    contacts = np.diff(segments.holes, prepend=-1) != 0
-    for codes in domains.values():
-        contacts |= np.diff(np.nan_to_num(codes, nan=-1), prepend=-1) != 0
-    starts_run = np.diff(contacts.cumsum()[sampled], prepend=0) != 0
-    starts_run[1:] |= np.diff(is_assayed[:, sampled]).any(axis=0)
-    starts, ends, run = segments.starts[sampled], segments.ends[sampled], starts_run.cumsum() - 1
-    origin = starts[starts_run][run]
-    first = np.floor((starts - origin) / length + _SLIVER)
-    counts = np.maximum(np.ceil((ends - origin) / length - _SLIVER) - first, 1)
-    remedy = "Is the length in the right unit?"
-    limits.refuse_above(
-        limits.MAX_COMPOSITES,
-        int((ends - starts).sum() / length),
-        f"composites of length {length:g}",
-        remedy,
-    )
-
-    # A piece is the part of one segment in one composite.
-    counts = counts.astype(np.int64)
-    segment = np.repeat(np.arange(len(sampled)), counts)
-    within = np.arange(len(segment)) - np.repeat(counts.cumsum() - counts, counts)
-    step = first[segment] + within
-    tops = np.where(within == 0, starts[segment], origin[segment] + step * length)
-    bottoms = np.where(within == counts[segment] - 1, ends[segment], np.roll(tops, -1))
-    firsts = np.flatnonzero(np.diff(run[segment], prepend=-1) | (np.diff(step, prepend=-1) != 0))
-    source, lengths = sampled[segment], np.add.reduceat(bottoms - tops, firsts)
-    return Composites(
-        segments.holes[source[firsts]],
-        tops[firsts],
-        np.maximum.reduceat(bottoms, firsts),
-        lengths,
-        {
-            name: np.add.reduceat(values[source] * (bottoms - tops), firsts) / lengths
-            for name, values in grades.items()
-        },
-        {name: codes[source[firsts]] for name, codes in domains.items()},
-    )

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Integers
 
 _DEGREES_PER_VERTEX = 1.0
+_NUDGE = 0.1
 
 
 def directions(azimuths: Floats, dips: Floats) -> Floats:
@@ -59,3 +60,14 @@ class HolePath:
         heading = weights[0, :, None] * self._headings[legs]
         heading += weights[1, :, None] * self._headings[legs + 1]
         return heading * (distances * np.sinc(half * angles))[:, None]
+
+
+def places_and_headings(
+    paths: dict[int, HolePath], holes: Integers, depths: Floats
+) -> tuple[Floats, Floats]:
+    """Where each depth of each hole is, and which way the hole points there."""
+    order, found = np.argsort(holes, kind="stable"), np.empty((2, len(holes), 3))
+    for rows in np.split(order, np.flatnonzero(np.diff(holes[order])) + 1):
+        both = np.append(depths[rows], depths[rows] + _NUDGE)
+        found[:, rows] = paths[holes[rows[0]]].at(both).reshape(2, -1, 3)
+    return found[0], (found[1] - found[0]) / _NUDGE

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
 
 
 @dataclass(frozen=True)
@@ -39,26 +39,36 @@ class Surveys:
 
 @dataclass(frozen=True)
 class Intervals:
-    """`columns` hold grades, or the class numbers of domains. NaN is unsampled or unlogged."""
+    """`columns` hold grades, or the class numbers of domains. NaN is unsampled or unlogged.
+
+    `not_barren` marks rows whose lack of assays says nothing of their grade, by the reason.
+    """
 
     rows: Rows
     starts: Floats
     ends: Floats
     columns: dict[str, Floats]
+    not_barren: dict[str, Flags] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class DrillTables:
+    """`sought` names the grades that are zero in barren core. If empty, their names decide."""
+
     hole_names: tuple[str, ...]
     collars: Collars
     surveys: Surveys | None
     assays: Intervals
     geology: tuple[Intervals, ...] = ()
+    sought: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Composites:
-    """`lengths` leave out unsampled stretches. A grade holds for the whole length, or is NaN."""
+    """`lengths` leave out missing core, and include the `unassayed` core that counts as barren.
+
+    A grade holds for the whole length, unless `grade_lengths` has its name and says for how much.
+    """
 
     holes: Integers
     starts: Floats
@@ -66,6 +76,8 @@ class Composites:
     lengths: Floats
     grades: dict[str, Floats]
     domains: dict[str, Floats]
+    unassayed: Floats
+    grade_lengths: dict[str, Floats]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
 from .drill_tables import Intervals
 from .problems import Problems
 
@@ -35,6 +35,14 @@ class Segments:
         spans = np.split(boundary, np.cumsum(list(map(len, holes)))[:-1])
         self._spans = [span.reshape(2, -1) for span in spans]
         self._tables, self._usable = tables, usable
+
+    def covered(self, number: int, members: Flags) -> Flags:
+        """The segments that lie in any of some rows of a table."""
+        first, last = self._spans[number][:, members[self._usable[number]]]
+        size = len(self.holes) + 1
+        return (np.bincount(first, minlength=size) - np.bincount(last, minlength=size)).cumsum()[
+            :-1
+        ] > 0
 
     def values(self, number: int, averaged: bool, problems: Problems) -> dict[str, Floats]:
         """Each column of a table on each segment, or NaN.

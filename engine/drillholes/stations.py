@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from ..arrays import Flags, Floats, Integers
 from ..progress import Progress
 from .desurvey import HolePath, directions, doglegs
+from .dip_signs import IN_WORDS, MIRROR, Aims, convention_of
 from .drill_tables import Collars, Surveys
+from .ground import LEVEL
 from .problems import Problems
 
 _STRAIGHT_DOWN = np.array([[0.0, 0.0, -1.0]])
@@ -18,63 +21,101 @@ _REVERSAL = np.radians(90.001)
 # A collar that is further from its first station holds a placeholder, such as 0 and 0.
 _COLLAR_AGREES = np.radians(20)
 _SHARP_DEGREES, _SHARP_DEGREES_PER_LENGTH = 10, 0.5
-_IN_WORDS = {
-    "negative": "negative downwards",
-    "positive": "positive downwards",
-    "from vertical": "measured from straight down",
-}
+
+Stations = dict[int, tuple[Floats, Floats]]
 
 
 def hole_paths(
     collars: Collars,
     collar_rows: dict[int, int],
     surveys: Surveys | None,
+    lengths: Floats,
     convention: str,
     problems: Problems,
     progress: Progress,
 ) -> dict[int, HolePath]:
-    """The path of each hole in `collar_rows`. `convention` is "auto" or a key of `_IN_WORDS`."""
+    """The path of each hole in `collar_rows`, which `lengths` follow.
+
+    `convention` is "auto" or a key of `IN_WORDS`. One that is given is obeyed, come what may.
+    """
+    holes, rows = np.array(list(collar_rows.items())).T
+
+    def aims(stations: Stations) -> Aims:
+        headings = np.full((len(holes), 3), np.nan)
+        for place, hole in enumerate(collar_rows):
+            if hole in stations:
+                headings[place] = stations[hole][1].sum(axis=0) / len(stations[hole][1])
+        return Aims(collars.positions[rows], headings, lengths)
+
     at_collars = Surveys(collars.rows, np.zeros(len(collars.dips)), collars.azimuths, collars.dips)
     at_collars = _dipping_down(at_collars, convention, progress)
-    is_aimed = _are_sound(at_collars)
+    is_aimed, headings = _are_sound(at_collars), _headings(at_collars)
     problems.add(
         collars.rows, ~is_aimed & ~np.isnan(collars.dips), "impossible direction", "Not used"
     )
-    collar_headings = _headings(at_collars)
-    by_hole = {}
+    aimed = {h: (np.zeros(1), headings[[row]]) for h, row in collar_rows.items() if is_aimed[row]}
+    stations: Stations = {}
     if surveys:
-        surveys = _dipping_down(surveys, convention, progress)
-        by_hole = _stations_by_hole(surveys, np.array(list(collar_rows)), problems)
-    paths, unsurveyed = {}, []
+        stations = _stations_by_hole(_dipping_down(surveys, convention, progress), holes, problems)
+        if convention == "auto":
+            stations = _upright(
+                stations, convention_of(surveys.rows.table, aims(stations), progress)
+            )
+    if convention == "auto" and aimed:
+        agreement = sum(aimed[h][1][0, 2] * stations[h][1][0, 2] for h in aimed if h in stations)
+        by_surveys = "negative" if agreement > 0 else "positive"
+        aimed = _upright(
+            aimed,
+            by_surveys if agreement else convention_of(collars.rows.table, aims(aimed), progress),
+        )
+    stations = aimed | stations
+    is_rising = _are_rising(stations, holes, aims)
+    action = "Turned downwards" if convention == "auto" else "Kept, as DIPS is set"
+    problems.add(collars.rows, rows[is_rising], "rises from the surface into the air", action)
+    for hole in holes[is_rising].tolist() if convention == "auto" else ():
+        for table in (stations, aimed):
+            if hole in table:
+                table[hole][1][:, 2] = -np.abs(table[hole][1][:, 2])
+
+    paths = {}
     for hole, row in collar_rows.items():
-        depths, headings = by_hole.get(hole, (np.empty(0), np.empty((0, 3))))
-        if is_aimed[row] and not (depths <= 0).any():
-            joined = np.concatenate([collar_headings[[row]], headings])
-            if not (doglegs(joined[:2]) > _COLLAR_AGREES).any():
+        depths, headings = stations.get(hole, (np.zeros(1), _STRAIGHT_DOWN))
+        if hole in aimed and depths[0] > 0:
+            joined = np.concatenate([aimed[hole][1], headings])
+            if doglegs(joined[:2])[0] <= _COLLAR_AGREES:
                 depths, headings = np.append(0.0, depths), joined
-        if not len(depths):
-            depths, headings = np.zeros(1), _STRAIGHT_DOWN
-            unsurveyed.append(row)
         paths[hole] = HolePath(collars.positions[row], depths, headings)
-    problems.add(collars.rows, np.array(unsurveyed, int), "no survey", "Taken as vertical")
+    problems.add(
+        collars.rows, rows[~np.isin(holes, list(stations))], "no survey", "Taken as vertical"
+    )
     return paths
 
 
 def _dipping_down(surveys: Surveys, convention: str, progress: Progress) -> Surveys:
-    """With dips positive downwards. Each hole has one vote, however many stations it has."""
-    known = ~np.isnan(surveys.dips)
-    if not known.any():
-        return surveys
-    why = ""
-    if convention == "auto":
-        votes = np.sign(np.bincount(surveys.rows.holes[known] + 1, np.sign(surveys.dips[known])))
-        convention = "positive" if votes.sum() > 0 else "negative"
-        why = f", as in {max((votes > 0).sum(), (votes < 0).sum()):,} holes"
-        if against := min((votes > 0).sum(), (votes < 0).sum()):
-            why += f". The {against:,} with the other sign are up-holes"
-    progress.note(f"Dips in '{surveys.rows.table}' are taken as {_IN_WORDS[convention]}{why}.")
-    dips = {"negative": -surveys.dips, "positive": surveys.dips, "from vertical": 90 - surveys.dips}
-    return replace(surveys, dips=dips[convention])
+    """With dips positive downwards. Until "auto" is settled, it is taken as "negative"."""
+    if convention != "auto" and not np.isnan(surveys.dips).all():
+        progress.note(f"Dips in '{surveys.rows.table}' are taken as {IN_WORDS[convention]}.")
+    dips = {"positive": surveys.dips, "from vertical": 90 - surveys.dips}
+    return replace(surveys, dips=dips.get(convention, -surveys.dips))
+
+
+def _upright(stations: Stations, convention: str) -> Stations:
+    if convention == "negative":
+        return stations
+    return {hole: (depths, headings * MIRROR) for hole, (depths, headings) in stations.items()}
+
+
+def _are_rising(stations: Stations, holes: Integers, aims: Callable[[Stations], Aims]) -> Flags:
+    """Surface holes that end in the air, or whose sign changes on the way down."""
+    rises = [
+        stations.get(hole, (None, _STRAIGHT_DOWN))[1][:, 2].tolist() for hole in holes.tolist()
+    ]
+    lowest, highest = np.array([(min(rise), max(rise)) for rise in rises]).T
+    if not (highest > LEVEL).any():
+        return highest > LEVEL
+    lines = aims(stations)
+    is_torn = (lowest < -LEVEL) & (highest > LEVEL) & ~lines.is_underground
+    return is_torn | (lines.heights_in_air() > 0)
 
 
 def _are_sound(surveys: Surveys) -> Flags:
@@ -88,9 +129,7 @@ def _headings(surveys: Surveys) -> Floats:
     return directions(np.nan_to_num(surveys.azimuths), surveys.dips)
 
 
-def _stations_by_hole(
-    surveys: Surveys, collared: Integers, problems: Problems
-) -> dict[int, tuple[Floats, Floats]]:
+def _stations_by_hole(surveys: Surveys, collared: Integers, problems: Problems) -> Stations:
     def report(members: Flags | Integers, problem: str, action: str = "Left out") -> None:
         problems.add(surveys.rows, members, problem, action, surveys.depths)
 

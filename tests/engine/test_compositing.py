@@ -22,7 +22,9 @@ def intervals(records, *names):
     return Intervals(rows(holes), starts, ends, dict(zip(names, columns, strict=True)))
 
 
-def composite(assays, log=(), stations=(), length=2, names=("Cu",), **settings):
+def composite(
+    assays, log=(), stations=(), length=2, names=("Cu",), unsampled="missing", **settings
+):
     """Holes 0 to 2 have collars at the origin, and hole 3 has none."""
     collars = Collars(rows([0, 1, 2]), np.zeros((3, 3)), *np.full((3, 3), NAN))
     surveys = None
@@ -31,7 +33,7 @@ def composite(assays, log=(), stations=(), length=2, names=("Cu",), **settings):
         surveys = Surveys(rows(holes), *columns)
     geology = (intervals(log, "rock"),) if log else ()
     tables = DrillTables(tuple("ABCD"), collars, surveys, intervals(assays, *names), geology)
-    return composite_holes(tables, length, **settings)
+    return composite_holes(tables, length, unsampled=unsampled, **settings)
 
 
 def listed(made):
@@ -43,7 +45,7 @@ def listed(made):
 def problems(made):
     columns = made.problems.columns()
     found = zip(columns["problem"].tolist(), columns["row"].tolist(), strict=True)
-    return {pair for pair in found if pair[0] not in ("no survey", "no assays")}
+    return {pair for pair in found if pair[0] not in ("no survey", "unassayed")}
 
 
 @pytest.mark.parametrize("stations", [2, 3, 17])
@@ -87,16 +89,6 @@ def test_azimuths_pass_through_north_the_short_way():
     assert made.midpoints[0, 1] > 69
 
 
-@pytest.mark.parametrize("down", [-1, 1])
-def test_most_holes_decide_the_sign_of_down_unless_it_is_given(down):
-    stations = [(0, 0, 0, 60 * down), (1, 0, 0, 90 * down)]
-    stations += [(2, depth, 0, -20 * down) for depth in range(9)]
-    assays = [(hole, 0, 2, 1) for hole in range(3)]
-    assert np.sign(composite(assays, stations=stations).midpoints[:, 2]).tolist() == [-1, -1, 1]
-    forced = composite(assays, stations=stations, dips="negative" if down > 0 else "positive")
-    assert np.sign(forced.midpoints[:, 2]).tolist() == [1, 1, -1]
-
-
 def test_composites_are_weighted_by_length_and_stop_at_contacts():
     made = composite(
         [(0, 0, 1.5, 4), (0, 1.5, 6, 2)], log=[(0, 0, 3, 0), (0, 3, 4, 1), (0, 4, 9, 1)]
@@ -105,7 +97,7 @@ def test_composites_are_weighted_by_length_and_stop_at_contacts():
     assert made.composites.domains["rock"].tolist() == [0, 0, 1, 1]
 
 
-def test_unsampled_core_is_neither_grade_nor_length():
+def test_missing_core_is_neither_grade_nor_length():
     made = composite([(0, 0, 1, 3), (0, 1, 3, NAN), (0, 3, 4, 5), (0, 20, 21, 7)], length=5)
     assert listed(made) == [[0, 4, 2, 4], [20, 21, 1, 7]]
 
@@ -137,12 +129,14 @@ hole = st.integers(0, 2)
     st.lists(st.tuples(hole, depth, depth, grade, grade), max_size=25),
     st.lists(st.tuples(hole, depth, depth, st.integers(0, 2)), max_size=8),
     st.floats(0.07, 30),
+    st.sampled_from(["auto", "barren", "missing"]),
 )
-def test_any_intervals_keep_their_metal_once(assays, log, length):
-    assays = [*assays, (0, 50, 51, 1, 1)]
-    made = composite(assays, [*log, (0, 60, 61, 0)], length=length, names=("Cu", "Au")).composites
+def test_any_intervals_keep_their_metal_once(assays, log, length, unsampled):
+    assays, log = [*assays, (0, 50, 51, 1, 1)], [*log, (0, 60, 61, 0)]
+    made = composite(assays, log, (), length, ("Cu", "Au"), unsampled).composites
     assert (made.lengths <= made.ends - made.starts + 1e-9).all()
-    assert (made.ends - made.starts <= length * (1 + 1e-5)).all()
+    assert (made.unassayed <= made.lengths + 1e-9).all()
+    assert (made.ends - made.starts < 1.5 * length).all()
     for place, name in [(3, "Cu"), (4, "Au")]:
         metal = 0.0
         for number, middle in np.ndindex(3, 510):
@@ -150,7 +144,8 @@ def test_any_intervals_keep_their_metal_once(assays, log, length):
             over = [(round(a[2] - a[1], 6), a[place]) for a in over if not np.isnan(a[place])]
             if over:
                 metal += np.mean([value for size, value in over if size == min(over)[0]]) / 10
-        assert np.nansum(made.lengths * made.grades[name]) == pytest.approx(metal, rel=1e-9)
+        lengths = made.grade_lengths.get(name, made.lengths)
+        assert np.nansum(lengths * made.grades[name]) == pytest.approx(metal, rel=1e-9)
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_tables_become_3d_composites_traces_and_an_empty_list_of_problems(tmp_pa
     result = composite(tmp_path, CRS=UTM)
     layer = result["OUTPUT"]
     assert summary(result) == EXPECTED
-    assert layer.fields().names()[-2:] == ["Cu", "rock"]
+    assert layer.fields().names()[-3:] == ["Cu", "rock", "unassayed"]
     assert (layer.wkbType(), layer.crs().authid()) == (Qgis.WkbType.PointZ, UTM)
     first = next(layer.getFeatures()).geometry().vertexAt(0)
     assert (first.x(), first.z()) == pytest.approx((500000 + np.sqrt(0.75), 299.5), abs=1e-6)
@@ -107,7 +107,7 @@ def test_a_placeholder_direction_at_the_collar_bends_no_hole(tmp_path):
         "COLLARS": [[*header, "azimuth", "dip"], *([*row, 0, 0] for row in collars)],
         "SURVEYS": [TABLES["SURVEYS"][0], ["007", 50, 90, -30], ["DH 2", 50, 0, -90]],
     }
-    rows = read_table(composite(tmp_path, changes)["OUTPUT"])
+    rows = read_table(composite(tmp_path, changes, UNSAMPLED="missing")["OUTPUT"])
     assert column(rows, "mid_z") == pytest.approx([299.5, 298.75, 298.25, 309])
 
 
@@ -139,7 +139,7 @@ def test_parameters_override_the_names(tmp_path):
         == EXPECTED
     )
     named = composite(tmp_path, GRADE_FIELDS=["sample_id", "Cu"], DOMAIN_FIELDS="Comments")
-    assert named["OUTPUT"].fields().names()[-3:] == ["sample_id", "Cu", "comments"]
+    assert named["OUTPUT"].fields().names()[-4:-1] == ["sample_id", "Cu", "comments"]
 
 
 @pytest.mark.parametrize(
@@ -197,7 +197,8 @@ def test_real_tables_go_through_as_they_are_and_keep_their_metal(real_data, patt
     starts, ends, grades = np.array([a[1:4] for a in assayed if a[0] not in overlapping], float).T
     metal = (ends - starts) @ np.where(grades < 0, -grades / 2, grades)
     assert len(overlapping) < 20
-    assert np.nansum(column(rows, "length") * column(rows, grade)) == pytest.approx(metal, rel=1e-9)
+    lengths = column(rows, f"length_{grade}")
+    assert np.nansum(lengths * column(rows, grade)) == pytest.approx(metal, rel=1e-9)
     lines = [f.geometry().constGet() for f in result["TRACES"].getFeatures()]
     assert np.mean([line.zAt(line.numPoints() - 1) < line.zAt(0) for line in lines]) > 0.8
     kinds = {row["problem"] for row in found}

@@ -1,0 +1,64 @@
+"""Tells from a column's name whether it is a metal, another assay, or no assay at all."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from .names import bare
+
+_MEASURED_WORDS = re.compile(
+    "sg|bd|dbd|bdens|rho|rec|recov|tcr|scr|rqd|ucs|ph|cps|sus|x|y|z|rl|elev|az|azi|dip|year"
+)
+_MEASURED = re.compile(
+    ".*(dens|gravity|recov|recup|moist|humid|poros|magsus|suscep|weight|mass|hardness|tonnagefactor"
+    "|easting|northing|elevation|collar|azimuth|depth|length|width|thick|interval|плотн).*"
+    "|(wt|peso)(kg|g)?|(mid|coord)[xyz]"
+)
+_UNIT = re.compile("(pct|perc|percent|pc|ppm|ppb|gpt|gt|tot|total|xrf|icp)+$")
+# Barren rock is full of these, or they only cost money. Each is some mine's product all the same.
+_OFTEN_MINED = re.compile(
+    "t?fe(t|2o3t?)?|iron|p2o5(ap)?|phosphate|al2o3|alumina|mn(o2?)?|manganese|tio2|k2o|cr2o3|sb"
+    "|antimony|caf2|baso4"
+)
+_SELDOM_MINED = re.compile(
+    "si(o2)?|silica|al|ca(o|co3)?|mgo?|na(2o)?|k|ti|feo|bao?|sro?|loi\\d*|pf|ppc|h2o|co2|so[34]|ash"
+    "|t?s|sul(f|ph)ur|p|phos|phosphorus|t?c|corg|toc|as|arsenic|bi|hg|mercury|cd|f|cl|se|te|tl"
+    "|insol|total"
+)
+
+
+def is_measurement(name: str) -> bool:
+    """Density, recovery and the like are read on core that nobody assayed."""
+    return bool(_MEASURED.fullmatch(bare(name))) or _is(_MEASURED_WORDS, name)
+
+
+def sought_metals(names: Sequence[str]) -> list[str]:
+    """The grades that are zero in barren rock, of `names` in their table's order.
+
+    A major or penalty element is one only where it is plainly the product.
+
+    >>> sought_metals(["Cu_pct", "Fe_pct", "As_ppm", "Au", "SG"])
+    ['Cu_pct', 'Au']
+    >>> sought_metals(["P2O5", "CaO", "Fe2O3", "Nb2O5"])
+    ['P2O5', 'Nb2O5']
+    """
+    assays = [name for name in names if not is_measurement(name)]
+    mined = [name for name in assays if _is(_OFTEN_MINED, name)]
+    metals = [name for name in assays if name not in mined and not _is(_SELDOM_MINED, name)]
+    # People put their product first, but laboratories sort by name.
+    is_sorted = len(assays) > 2 and assays == sorted(assays, key=str.casefold)
+    if is_sorted:
+        mined.sort(key=lambda name: bare(name).startswith("al"))
+    if not metals:
+        return (mined or assays)[:1]
+    return [assays[0], *metals] if assays[0] in mined and not is_sorted else metals
+
+
+def _is(pattern: re.Pattern[str], name: str) -> bool:
+    """Whether the name starts with such a word, as in "Fe (%)", "Fe_XRF" and "FePct"."""
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()) or [""]
+    if len(words) > 1 and _UNIT.fullmatch(words[0]):
+        del words[0]
+    return any(pattern.fullmatch(word) for word in (words[0], _UNIT.sub("", words[0])))
