@@ -15,7 +15,7 @@ from ..engine.inputs.names import distinct_names
 from ..provider import parameters
 from ..provider.algorithm import OreFieldAlgorithm
 from ..provider.choices import choice
-from ..provider.crs import metres_per_unit
+from ..provider.crs import length_unit, metres_per_unit
 from ..provider.drill_tables import DrillReader
 from ..provider.job import Job
 from ..provider.outputs import Outputs
@@ -136,6 +136,7 @@ class Algorithm(OreFieldAlgorithm):
             length=_DEFAULT_METRES / (metres_per_unit(crs) or 1) if length is None else length,
             dips=request.choice("DIPS"),
             unsampled=request.choice("UNSAMPLED"),
+            unit=length_unit(crs),
         )
         composites, midpoints, traces = made["composites"], made["midpoints"], made["traces"]
         columns = [

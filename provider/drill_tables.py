@@ -11,7 +11,7 @@ from ..engine.drillholes.drill_tables import Collars, DrillTables, Intervals, Ro
 from ..engine.errors import InputError
 from ..engine.inputs import drill_columns as roles
 from ..engine.inputs.absent_assays import LOST, excused_rows, lost_rows, without_excuses
-from ..engine.inputs.analytes import is_measurement
+from ..engine.inputs.analytes import is_calculated, is_measurement
 from ..engine.inputs.assays import MISSING_CODES, parse_assays
 from ..engine.inputs.column import Column
 from ..engine.inputs.hole_ids import HoleIds
@@ -99,7 +99,7 @@ class DrillReader:
             others.append(rest)
         fields = [column.name for columns in others for column in columns]
         domains = domain_fields(others, request.names("DOMAIN_FIELDS", fields))
-        assayed = [column for column in others[0] if column not in domains[0]]
+        assayed = [without_excuses(column) for column in others[0] if column not in domains[0]]
         named = map(tables[0].field_index, request.names("GRADE_FIELDS", fields))
         grades = grade_fields(tables[0].name, assayed, [tables[0].fields[i].name() for i in named])
         chosen = [column.name.strip() for columns in [grades, *domains] for column in columns]
@@ -123,7 +123,8 @@ class DrillReader:
             request.note(f"These fields are not used: {listed(unused)}.")
         has_grade = np.zeros(len(bare[0].starts), dtype=bool)
         for name, grade in values.items():
-            has_grade |= ~np.isnan(grade) & (not is_measurement(name))
+            if not is_measurement(name):
+                has_grade |= grade > 0 if is_calculated(name) else ~np.isnan(grade)
         excused = excused_rows(others[0], grades, has_grade, bare[0].ends - bare[0].starts)
         return replace(bare[0], columns=values, not_barren=excused), tuple(geology)
 
@@ -153,8 +154,7 @@ class DrillReader:
         return Rows(ids.table, np.array(ids.rows), self._ids.of(ids))
 
     def _grades(self, column: Column) -> Floats:
-        column = without_excuses(column.legible())
-        values, notes = parse_assays(column, self._request.choice("NEGATIVES"))
+        values, notes = parse_assays(column.legible(), self._request.choice("NEGATIVES"))
         for note in notes:
             self._request.note(note)
         return values

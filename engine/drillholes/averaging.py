@@ -44,7 +44,7 @@ def averaged(
     has_assays = np.logical_or.reduceat(core.is_assayed[source], firsts)
     means, grade_lengths = {}, {}
     for name, values in grades.items():
-        covered = total(~np.isnan(values[source]))
+        covered = total((~np.isnan(values) & ~(is_barren & (name in sought)))[source])
         if name in sought:
             # A short gap mustn't make a zero of a metal that the core beside it wasn't assayed for.
             covered += unassayed * ((covered > 0) | ~has_assays)

@@ -4,12 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from ..arrays import Flags, Floats, Integers
+from ..errors import InputError
+from ..inputs.analytes import is_calculated, is_measurement
+from ..inputs.names import listed
+from .segments import Segments
 
-# Of the grade above which half the metal lies. Mines' own cut-offs come out near this.
-_ORE_SHARE = 1 / 3
-_NUGGETS_ONE_IN = 500
+# Ore starts at a quarter of the grade above which a third of the anomalous metal lies.
+_OF_GRADE, _OF_METAL = 1 / 4, 1 / 3
+_SMOOTHED, _NUGGETS_ONE_IN = 5, 500
 
 
 @dataclass(frozen=True)
@@ -24,14 +29,21 @@ class Stretches:
 
 @dataclass(frozen=True)
 class Core:
-    """Segments in order, with no gaps. `depths` are the ends of all holes, by their numbers."""
+    """Segments in order, with no gaps. `depths` are the ends of all holes, by their numbers.
+
+    `richness` is the main metal's grade over the least that counts as ore, and 0 without an assay.
+    """
 
     holes: Integers
     starts: Floats
     ends: Floats
     is_assayed: Flags
-    is_ore: Flags
+    richness: Floats
     depths: Floats
+
+    @cached_property
+    def is_ore(self) -> Flags:
+        return self.richness >= 1
 
     @cached_property
     def lengths(self) -> Floats:
@@ -76,6 +88,27 @@ class Core:
         return with_ore, assayed
 
 
+def assayed_core(
+    segments: Segments, inside: Flags, grades: dict[str, Floats], sought: list[str], depths: Floats
+) -> Core:
+    """Of the segments that are `inside` a hole, which `grades` follow."""
+    assays = [name for name in grades if name in sought or not is_measurement(name)] or list(grades)
+    is_assayed = ~np.isnan([grades[name] for name in assays]).all(axis=0)
+    if direct := [grades[name] for name in assays if not is_calculated(name)]:
+        is_assayed &= ~np.isnan(direct).all(axis=0) | np.any(
+            [abs(grades[n]) > 0 for n in assays], axis=0
+        )
+    if not is_assayed.any():
+        raise InputError(f"No interval of a collared hole has a value of {listed(assays)}.")
+    starts, ends = segments.starts[inside], segments.ends[inside]
+    # By-products are assayed less often, so the first of the best covered metals marks the ore.
+    metals = [grades[name] for name in sought or assays]
+    covered = np.array([(ends - starts) @ ~np.isnan(values) for values in metals])
+    main = metals[np.argmax(covered >= 0.9 * covered.max())]
+    richness = np.nan_to_num(main) / ore_grade(main, ends - starts)
+    return Core(segments.holes[inside], starts, ends, is_assayed, richness, depths)
+
+
 def bounds(run: Integers) -> tuple[Integers, Integers]:
     """The first and the last member of each run."""
     return np.flatnonzero(np.diff(run, prepend=-1)), np.flatnonzero(np.diff(run, append=-1))
@@ -86,8 +119,10 @@ def ore_grade(grades: Floats, lengths: Floats) -> float:
     rows = np.flatnonzero(grades > 0)
     if not len(rows):
         return np.inf
-    rows = rows[np.argsort(grades[rows])]
-    nuggets = min(len(rows) // 10, max(2, len(rows) // _NUGGETS_ONE_IN))
-    capped = np.minimum(grades[rows], grades[rows[-1 - nuggets]])
-    metal = (capped * lengths[rows]).cumsum()
-    return _ORE_SHARE * float(capped[np.searchsorted(metal, metal[-1] / 2)])
+    # Ore comes in runs, so a running mean damps both nuggets and the noise of the background.
+    smooth = uniform_filter1d(grades[rows], _SMOOTHED)
+    order = np.argsort(smooth)
+    nuggets = min(len(rows) // 10, max(_SMOOTHED, len(rows) // _NUGGETS_ONE_IN))
+    capped = np.minimum(smooth[order], smooth[order[-1 - nuggets]])
+    metal = ((capped - np.median(capped)).clip(min=0) * lengths[rows[order]]).cumsum()
+    return _OF_GRADE * float(capped[np.searchsorted(metal, (1 - _OF_METAL) * metal[-1])])

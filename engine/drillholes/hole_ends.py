@@ -1,11 +1,11 @@
 """How long each hole is."""
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from .. import limits
 from ..arrays import Floats, Integers
 from .drill_tables import DrillTables, Intervals
+from .nearby import carried_on, nearest
 
 _NEIGHBOURS = 8
 # Neighbours' tables often stop at the foot of the ore, which a barren hole was drilled to pass.
@@ -40,13 +40,10 @@ def likely_depths(collars: Floats, depths: Floats) -> Floats:
     known, unknown = np.flatnonzero(depths > 0), np.flatnonzero(depths == 0)
     if not len(unknown):
         return depths
-    ranks = np.arange(min(len(known), _NEIGHBOURS)) + 1
-    near = known[KDTree(collars[known]).query(collars[unknown], ranks)[1]]
+    near = known[nearest(collars[known], collars[unknown], _NEIGHBOURS)]
     # Down the dip of a sheet each hole is longer than the last, so the trend is carried on.
-    offsets = collars[near, :2] - collars[unknown, None, :2]
-    centres, means = offsets.mean(axis=1), depths[near].mean(axis=1)
-    slopes = np.linalg.pinv(offsets - centres[:, None], 0.1) @ (depths[near].T - means).T[..., None]
-    trend, longest = means - (centres * slopes[..., 0]).sum(axis=1), depths[near].max(axis=1)
+    trend = carried_on(collars[near], depths[near], collars[unknown])
+    longest = depths[near].max(axis=1)
     likely = depths.copy()
     likely[unknown] = _OVERRUN * trend.clip(longest, _MOST_DEEPENING * longest)
     return likely

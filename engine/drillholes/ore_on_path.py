@@ -10,14 +10,14 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Flags, Floats, Integers
-from .core import Core, Stretches
-from .desurvey import HolePath, places_and_headings
+from .core import Core, Stretches, bounds
+from .desurvey import HolePaths
 from .rings import ring_radii
 
 _NEAREST_MARKS, _NEAREST_HOLES, _MOST_STEPS = 40, 16, 40
 _LEAST_COSINE = 0.5
-# In hole spacings. A gap of two holes in a grid is closed only by the diagonals, at 1.41.
-_TWIN, _INFILL, _FURTHEST, _THICK = 0.15, 1.15, 2.5, 0.5
+# In hole spacings. Infill stands between the holes of a grid, and a gap stands on its nodes.
+_TWIN, _THICK, _BETWEEN, _INFILL, _FURTHEST = 0.15, 0.5, 0.8, 1.2, 2.5
 _TWIN_PER_LENGTH = 0.1
 _PINCHING = 0.5
 
@@ -39,9 +39,7 @@ class _Neighbours:
         return self.own_depths + (depths[:, None] - self.depths) / self.cosines
 
 
-def are_in_ore(
-    stretches: Stretches, core: Core, paths: dict[int, HolePath], is_selective: bool
-) -> Flags:
+def are_in_ore(stretches: Stretches, core: Core, paths: HolePaths, is_selective: bool) -> Flags:
     spacings = _spacings(core, paths)
     near = _neighbours(stretches, core, paths, float(np.nanmedian(spacings)))
     is_near = np.isfinite(near.distances)
@@ -80,10 +78,10 @@ def are_in_ore(
     inside = is_near & ~agrees & (near.distances < radii)
     is_tested = core.between(core.is_assayed, near.holes, tops, bottoms) > (bottoms - tops) / 2
     is_tested |= is_untested & (assayed[near.holes] > 0) & is_selective
-    reach = np.where(
-        inside.any(axis=1, keepdims=True),
-        np.clip(thickness, _INFILL * spacing, _FURTHEST * spacing),
-        _FURTHEST * spacing,
+    is_infill = (agrees & (near.distances <= _BETWEEN * spacing)).sum(axis=1, keepdims=True) >= 2
+    reach = np.maximum(thickness, is_infill * _INFILL * spacing)
+    reach = np.minimum(
+        np.where(inside.any(axis=1, keepdims=True), reach, np.inf), _FURTHEST * spacing
     )
     is_ringed = (radii <= reach) & ~(inside & is_tested).any(axis=1, keepdims=True)
     # Ore that thins towards a hole from every side is pinching out.
@@ -97,10 +95,10 @@ def _across(offsets: Floats, headings: Floats) -> tuple[Floats, Floats]:
     return along, np.sqrt(np.maximum(np.einsum("...i,...i", offsets, offsets) - along**2, 0))
 
 
-def _spacings(core: Core, paths: dict[int, HolePath]) -> Floats:
+def _spacings(core: Core, paths: HolePaths) -> Floats:
     """How far each assayed hole is from the third nearest, where it meets ore. Others have NaN."""
     holes, depths, _ = _marks(core, np.inf)
-    places, headings = places_and_headings(paths, holes, depths)
+    places, headings = paths.places_and_headings(holes, depths)
     spacings = np.full(len(core.depths), np.nan)
     spacings[holes] = core.depths[holes]
     if len(holes) > 1:
@@ -125,9 +123,7 @@ def _marks(core: Core, step: float) -> tuple[Integers, Floats, Flags]:
     )
 
 
-def _neighbours(
-    stretches: Stretches, core: Core, paths: dict[int, HolePath], spacing: float
-) -> _Neighbours:
+def _neighbours(stretches: Stretches, core: Core, paths: HolePaths, spacing: float) -> _Neighbours:
     lengths = stretches.ends - stretches.starts
     step = max(spacing, float(np.median(core.depths[core.depths > 0])) / _MOST_STEPS)
     counts = np.ceil(lengths / step).astype(int)
@@ -137,7 +133,7 @@ def _neighbours(
     holes, depths, is_ore = _marks(core, step)
     holes, depths = np.append(stretches.holes[stretch], holes), np.append(probes, depths)
     is_ore = np.append(np.zeros(len(probes), bool), is_ore)
-    places, headings = places_and_headings(paths, holes, depths)
+    places, headings = paths.places_and_headings(holes, depths)
 
     apart, marks = KDTree(places).query(places[: len(probes)], min(len(holes), _NEAREST_MARKS))
     probe = np.repeat(np.arange(len(probes)), marks.shape[1])
@@ -150,8 +146,18 @@ def _neighbours(
     offsets, heading = places[mark] - places[probe], headings[probe]
     cosines = np.einsum("ij,ij->i", heading, headings[mark])
     along, distances = _across(offsets, heading)
+    # The holes of a fan meet at their collars, so those without ore stand level with the ore.
+    by_nearness = np.lexsort((distances, ~is_ore[mark], stretch[probe]))
+    levels = (depths[probe] + along)[by_nearness[bounds(stretch[probe[by_nearness]])[0]]]
+    is_aligned = np.abs(cosines) >= _LEAST_COSINE
+    onward = (levels[stretch[probe]] - depths[probe] - along) / np.where(is_aligned, cosines, 1)
+    onward[is_ore[mark]] = 0
+    offsets += onward[:, None] * headings[mark]
+    along, distances = _across(offsets, heading)
+    reached = depths[mark] + onward
     # A hole that runs between two sheets has ore on both sides, in holes that cross its line.
-    kept = np.flatnonzero((holes[mark] != holes[probe]) & (np.abs(cosines) >= _LEAST_COSINE))
+    is_level = (reached >= 0) & (reached <= core.depths[holes[mark]])
+    kept = np.flatnonzero((holes[mark] != holes[probe]) & is_aligned & is_level)
     kept = kept[np.lexsort((distances[kept], stretch[probe[kept]]))]
     rows = stretch[probe[kept]]
     ranks = np.arange(len(kept)) - np.searchsorted(rows, rows)
@@ -173,7 +179,7 @@ def _neighbours(
         table(holes[mark], 0),
         table(distances, np.inf),
         table(bearings, 0),
-        table(depths[mark], 0),
+        table(reached, 0),
         table(depths[probe] + along, 0),
         table(cosines, 1),
         table(is_ore[mark], False),

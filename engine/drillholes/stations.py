@@ -9,7 +9,8 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Integers
 from ..progress import Progress
-from .desurvey import HolePath, directions, doglegs
+from .core import Core
+from .desurvey import HolePath, HolePaths, directions, doglegs
 from .dip_signs import IN_WORDS, MIRROR, Aims, convention_of
 from .drill_tables import Collars, Surveys
 from .ground import LEVEL
@@ -29,12 +30,12 @@ def hole_paths(
     collars: Collars,
     collar_rows: dict[int, int],
     surveys: Surveys | None,
-    lengths: Floats,
+    core: Core,
     convention: str,
     problems: Problems,
     progress: Progress,
-) -> dict[int, HolePath]:
-    """The path of each hole in `collar_rows`, which `lengths` follow.
+) -> HolePaths:
+    """The path of each hole in `collar_rows`.
 
     `convention` is "auto" or a key of `IN_WORDS`. One that is given is obeyed, come what may.
     """
@@ -45,7 +46,7 @@ def hole_paths(
         for place, hole in enumerate(collar_rows):
             if hole in stations:
                 headings[place] = stations[hole][1].sum(axis=0) / len(stations[hole][1])
-        return Aims(collars.positions[rows], headings, lengths)
+        return Aims(holes, collars.positions[rows], headings, core)
 
     at_collars = Surveys(collars.rows, np.zeros(len(collars.dips)), collars.azimuths, collars.dips)
     at_collars = _dipping_down(at_collars, convention, progress)
@@ -88,7 +89,7 @@ def hole_paths(
     problems.add(
         collars.rows, rows[~np.isin(holes, list(stations))], "no survey", "Taken as vertical"
     )
-    return paths
+    return HolePaths(paths)
 
 
 def _dipping_down(surveys: Surveys, convention: str, progress: Progress) -> Surveys:

@@ -6,8 +6,10 @@ import numpy as np
 
 from ..arrays import Flags, Floats
 from .core import Core, Stretches, bounds
-from .desurvey import HolePath
+from .desurvey import HolePaths
+from .drill_tables import Collars, Rows
 from .ore_on_path import are_in_ore
+from .problems import Problems
 
 _NEARLY_ALWAYS = 0.9
 # A project is selective if this share of its holes skip core below their first assay, or if this
@@ -20,7 +22,7 @@ def missing_core(
     core: Core,
     stated: dict[str, Flags],
     domains: Collection[Floats],
-    paths: dict[int, HolePath],
+    paths: HolePaths,
     length: float,
 ) -> dict[str, Flags]:
     """The unassayed segments that aren't barren, by reason. The tables give the `stated` ones."""
@@ -37,13 +39,13 @@ def missing_core(
     was_chosen = has_assays & (core.is_assayed | is_open)
     in_ore_class, looks_barren = np.zeros((2, len(is_open)), dtype=bool)
     for codes in domains:
-        assayed, ore = _class_shares(core, codes, was_chosen)
-        in_ore_class |= (assayed >= _NEARLY_ALWAYS) & (ore > assayed / 2)
-        if (
-            core.lengths @ (core.is_ore & (ore > 0.5))
-            >= _NEARLY_ALWAYS * core.lengths @ core.is_ore
-        ):
-            looks_barren |= ore <= 0.5  # this log tells ore from waste
+        assayed, ore, richness = _class_means(core, codes, was_chosen)
+        # Most samples of nuggety ore are poor, so its mean speaks for it.
+        is_ore_class = (ore > assayed / 2) | (richness > assayed)
+        in_ore_class |= is_ore_class & (assayed >= _NEARLY_ALWAYS)
+        ore_lengths = core.lengths * core.is_ore
+        if ore_lengths @ ((ore > 0.5) | (richness > 1)) >= _NEARLY_ALWAYS * ore_lengths.sum():
+            looks_barren |= ~is_ore_class & ~np.isnan(assayed)  # this log tells ore from waste
     is_selective = _is_selective(core, is_open & ~in_ore_class)
     excuse("unassayed, in a class that is nearly always assayed and mostly ore", in_ore_class)
     if not is_selective:
@@ -55,16 +57,44 @@ def missing_core(
     return missing
 
 
-def _class_shares(core: Core, codes: Floats, counted: Flags) -> tuple[Floats, Floats]:
-    """For each segment, how much of its class is assayed, and how much is ore. Unlogged is NaN."""
+def list_missing(
+    core: Core,
+    missing: dict[str, Flags],
+    collars: Collars,
+    collar_rows: dict[int, int],
+    known: Floats,
+    problems: Problems,
+) -> None:
+    """A gap has no row of its own, so each stretch is listed under its collar."""
+    for reason, members in missing.items():
+        firsts, lasts = bounds(core.runs(members))
+        firsts, lasts = firsts[members[firsts]], lasts[members[firsts]]
+        holes = core.holes[firsts]
+        numbers = collars.rows.numbers[[collar_rows[hole] for hole in holes.tolist()]]
+        ends = np.where(known[holes] > 0, core.ends[lasts], np.nan)
+        problems.add(
+            Rows(collars.rows.table, numbers, holes),
+            np.arange(len(holes)),
+            reason,
+            "Missing, so no composite",
+            core.starts[firsts],
+            ends,
+        )
+
+
+def _class_means(core: Core, codes: Floats, counted: Flags) -> list[Floats]:
+    """For each segment, the shares of its class that are assayed and ore, and the class's richness.
+
+    They are NaN where it is unlogged.
+    """
     classes = np.nan_to_num(codes, nan=-1).astype(int) + 1
-    logged, assayed, ore = (
-        np.bincount(classes, core.lengths * members)
-        for members in (counted, core.is_assayed, core.is_ore)
+    logged, *totals = (
+        np.bincount(classes, core.lengths * values)
+        for values in (counted, core.is_assayed, core.is_ore, core.richness)
     )
     logged[0] = 0
     logged[logged == 0] = np.nan
-    return (assayed / logged)[classes], (ore / logged)[classes]
+    return [(total / logged)[classes] for total in totals]
 
 
 def _is_selective(core: Core, is_skipped: Flags) -> bool:
@@ -85,7 +115,7 @@ def _in_ore(
     core: Core,
     is_open: Flags,
     looks_barren: Flags,
-    paths: dict[int, HolePath],
+    paths: HolePaths,
     length: float,
     is_selective: bool,
 ) -> Flags:

@@ -12,7 +12,7 @@ from ..arrays import Flags, Floats
 from .analytes import is_measurement
 from .assays import MISSING_CODES
 from .column import Column
-from .drill_columns import is_clerical
+from .drill_columns import is_clerical, is_geological
 from .interval_fields import is_numeric
 from .names import bare
 from .numbers import looks_numeric, says_missing
@@ -35,6 +35,8 @@ _AWAITED = re.compile(
 _SAMPLE_ID = re.compile("(samp|sample|smp|lab|muestra|amostra)(id|no|nr|num|number|name|tag)?")
 _NO_SAMPLE = re.compile("(no|not|un)(sampled?|assay(ed)?)|0|")
 _RECOVERY = re.compile("(core)?(rec|recov|recovery)(pct|percent)?|tcr")
+# More zeros than this in a column of recoveries mean that it wasn't measured.
+_MOST_LOST = 0.2
 # An unsampled row that a database has numbered is far longer than any sample.
 _LONGEST_SAMPLE = 3
 
@@ -43,7 +45,9 @@ def lost_rows(columns: Sequence[Column], lengths: Floats) -> Flags:
     lost = np.zeros(len(lengths), dtype=bool)
     for column in columns:
         if _RECOVERY.fullmatch(bare(column.name)):
-            lost |= _where(column, lambda cell: bool(re.fullmatch("0+", bare(str(cell)))))
+            is_nil = _where(column, _is_zero)
+            if np.nansum(lengths[is_nil]) <= _MOST_LOST * np.nansum(lengths):
+                lost |= is_nil
         lost |= _saying(_LOST, column)
         coded = _saying(_PERHAPS_LOST, column) & (lengths > 0)
         if coded.any() and np.median(lengths[coded]) <= _SHORT:
@@ -59,10 +63,12 @@ def excused_rows(
     longest = np.nanmax(lengths[has_grade], initial=0)
     is_sample, chosen = lengths[blank] <= _LONGEST_SAMPLE * longest, [c.name for c in grades]
     excused = {why: np.zeros(len(lengths), dtype=bool) for why in (LOST, AWAITED, OTHER_ELEMENTS)}
-    subsets = [column.subset(blank.tolist()) for column in columns]
-    excused[LOST][blank] = lost_rows(subsets, lengths[blank])
-    for whole, column in zip(columns, subsets):
-        excused[AWAITED][blank] |= _saying(_AWAITED, column)
+    if len(blank):
+        excused[LOST] = lost_rows(columns, lengths) & ~has_grade
+    for whole in columns:
+        column = whole.subset(blank.tolist())
+        if not is_geological(column.name):  # where IS is ironstone
+            excused[AWAITED][blank] |= _saying(_AWAITED, column)
         if _SAMPLE_ID.fullmatch(bare(column.name)):
             excused[AWAITED][blank] |= _where(column, _names_a_sample) & is_sample
         elif column.name not in chosen and not is_clerical(column.name):
@@ -95,6 +101,10 @@ def _where(column: Column, test: Callable[[object], bool]) -> Flags:
     return np.array([cell in found for cell in column.cells])
 
 
+def _is_zero(cell: object) -> bool:
+    return bool(re.fullmatch("0+", bare(str(cell))))
+
+
 def _is_code(cell: object) -> bool:
     return str(cell).strip().removesuffix(".0") in map(str, MISSING_CODES)
 
@@ -105,4 +115,4 @@ def _names_a_sample(cell: object) -> bool:
 
 
 def _is_result(cell: object) -> bool:
-    return bool(looks_numeric(cell)) and not _is_code(cell)
+    return bool(looks_numeric(cell)) and not _is_code(cell) and not _is_zero(cell)

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from .names import bare
 
 _MEASURED_WORDS = re.compile(
-    "sg|bd|dbd|bdens|rho|rec|recov|tcr|scr|rqd|ucs|ph|cps|sus|x|y|z|rl|elev|az|azi|dip|year"
+    "sg|bd|dbd|bdens|rho|rec|recov|tcr|scr|rqd|ucs|ph|cps|sus|rl|elev|az|azi|dip|year"
+    "|run|box|tray|phase|code|flag|priority|seq|row|index|campaign"
 )
 _MEASURED = re.compile(
-    ".*(dens|gravity|recov|recup|moist|humid|poros|magsus|suscep|weight|mass|hardness|tonnagefactor"
+    ".*(dens|gravity|recov|recup|moist|humid|poros|magsus|suscep|weight(?!ed)|mass|hardness|tonnagefactor"
     "|easting|northing|elevation|collar|azimuth|depth|length|width|thick|interval|плотн).*"
-    "|(wt|peso)(kg|g)?|(mid|coord)[xyz]"
+    "|(wt|peso)(kg|g)?|(mid|coord)?[xyz]|.*rec(pct)?"
 )
 _UNIT = re.compile("(pct|perc|percent|pc|ppm|ppb|gpt|gt|tot|total|xrf|icp)+$")
 # Barren rock is full of these, or they only cost money. Each is some mine's product all the same.
@@ -32,6 +33,11 @@ _SELDOM_MINED = re.compile(
 def is_measurement(name: str) -> bool:
     """Density, recovery and the like are read on core that nobody assayed."""
     return bool(_MEASURED.fullmatch(bare(name))) or _is(_MEASURED_WORDS, name)
+
+
+def is_calculated(name: str) -> bool:
+    """Formulas such as CuEq give 0 where there is no assay."""
+    return bool(re.fullmatch(".*(eq|eqv|equiv|equivalent)|nsr.*", _UNIT.sub("", bare(name))))
 
 
 def sought_metals(names: Sequence[str]) -> list[str]:

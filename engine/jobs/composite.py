@@ -9,7 +9,7 @@ from ..progress import Progress
 
 
 def run(
-    tables: DrillTables, length: float, dips: str, unsampled: str, progress: Progress
+    tables: DrillTables, length: float, dips: str, unsampled: str, unit: str, progress: Progress
 ) -> dict[str, Any]:
     """Return the "composites", their "midpoints", the "traces" and columns of "problems"."""
     made = composite_holes(tables, length, dips, progress.stage("Compositing", 0, 1), unsampled)
@@ -18,19 +18,19 @@ def run(
     composites = made.composites
     count, holes = len(composites.holes), len(set(composites.holes.tolist()))
     progress.note(
-        f"{count:,} composites of about {length:g} cover a length of "
-        f"{composites.lengths.sum():,.1f}, in {holes:,} holes."
+        f"{count:,} composites of about {length:g} {unit} cover "
+        f"{composites.lengths.sum():,.1f} {unit}, in {holes:,} holes."
     )
     if barren := composites.unassayed.sum():
         others = [name for name in composites.grades if name not in made.sought]
         progress.note(
-            f"Of that, {barren:,.1f} is unassayed and counts as barren, with zero of "
+            f"Of that, {barren:,.1f} {unit} are unassayed and count as barren, with zero of "
             f"{listed(made.sought)}{f' and no value of {listed(others)}' if others else ''}. "
             "UNSAMPLED and SOUGHT_FIELDS change this."
         )
     for reason, missing in made.missing.items():
         if missing:
-            progress.note(f"A length of {missing:,.1f} is missing: {reason}.")
+            progress.note(f"{missing:,.1f} {unit} are missing: {reason}.")
     return {
         "composites": composites,
         "midpoints": made.midpoints,

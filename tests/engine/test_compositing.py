@@ -102,6 +102,48 @@ def test_missing_core_is_neither_grade_nor_length():
     assert listed(made) == [[0, 4, 2, 4], [20, 21, 1, 7]]
 
 
+def test_a_long_barren_stretch_has_contacts_and_a_short_gap_is_averaged_in():
+    gaps = [(0, 5, 6, 4), (0, 6.5, 9, 2), (0, 11, 13, 1)]
+    blanks = [*gaps, (0, 0, 5, NAN), (0, 6, 6.5, NAN), (0, 9, 11, NAN)]
+    log = [(0, 5, 6, 1), (0, 6.5, 10, 1), (0, 10, 15.5, 0)]
+    for assays in (gaps, blanks):
+        made = composite(assays, log, unsampled="auto")
+        own = made.composites.holes == 0
+        assert listed(made)[: own.sum()] == [
+            *[[0, 2, 2, 0], [2, 4, 2, 0], [4, 5, 1, 0], [5, 7, 2, 2.5], [7, 9, 2, 2]],
+            *[[9, 10, 1, 0], [10, 11, 1, 0], [11, 13, 2, 1], [13, 15.5, 2.5, 0]],
+        ]
+        assert made.composites.unassayed[own].tolist() == [2, 2, 1, 0.5, 0, 1, 1, 0, 2.5]
+        np.testing.assert_equal(made.composites.domains["rock"][own], [NAN] * 3 + [1] * 3 + [0] * 3)
+
+
+def test_a_short_leftover_joins_its_neighbour_in_the_same_run_only():
+    made = composite([(0, 0, 5.2, 1), (0, 9, 9.4, 3)], [(0, 0, 4.9, 0), (0, 4.9, 10, 1)])
+    assert listed(made) == [[0, 2, 2, 1], [2, 4.9, 2.9, 1], [4.9, 5.2, 0.3, 1], [9, 9.4, 0.4, 3]]
+
+
+def test_a_patchy_element_splits_no_composite_and_is_never_zero():
+    assays = [(0, top, top + 1, 1, NAN if top % 2 else 5) for top in range(60)]
+    assays += [(0, 60, 61, 1, NAN), (0, 61.5, 62, 1, NAN)]
+    made = composite(assays, names=("Cu", "Au"), unsampled="auto").composites
+    assert made.lengths.tolist() == [2] * 31 and list(made.grade_lengths) == ["Au"]
+    np.testing.assert_equal(made.grades["Au"], [5] * 30 + [NAN])
+    assert made.grade_lengths["Au"].tolist() == [1] * 30 + [0]
+
+
+def test_a_density_is_no_assay_and_only_metals_become_zero():
+    assays = [(0, 0, 2, NAN, NAN, 2.7), (0, 4, 6, 1, 30, 3.1), (0, 6, 8, NAN, 20, NAN)]
+    made = composite(assays, names=("Cu", "SiO2", "SG"), unsampled="barren").composites
+    found = np.column_stack(list(made.grades.values()))[made.holes == 0]
+    np.testing.assert_equal(found, [[0, NAN, 2.7], [0, NAN, NAN], [1, 30, 3.1], [NAN, 20, NAN]])
+
+
+@pytest.mark.parametrize(("station", "end"), [(1, 6), (30, 30), (999, 6), (90000, 6)])
+def test_a_hole_ends_at_its_deepest_real_record(station, end):
+    made = composite([(0, 0, 2, 1)], [(0, 0, 6, 0)], [(0, station, 0, -90)], unsampled="barren")
+    assert made.composites.ends[made.composites.holes == 0].max() == made.traces[0].depth == end
+
+
 def test_faulty_intervals_are_resolved_and_listed():
     assays = [(0, 0, 2, 1), (0, 0, 2, 3), (0, 2, 6, 1), (0, 4, 6, 9), (0, 8, 7, 5), (3, 0, 2, 5)]
     made = composite([*assays, (-1, 0, 2, 5), (0, NAN, 9, 5), (-1, NAN, NAN, NAN)])

@@ -117,6 +117,88 @@ def test_lithium_is_a_grade_and_a_rock_in_the_assays_is_a_domain(tmp_path):
     assert (row["Lithium"], row["Lith"]) == (30, "A")
 
 
+SELECTIVE = {
+    "COLLARS": [["hole", "x", "y", "z", "depth"], ["A", 100, 50, 9, 22], ["B", 600, 50, 9, 4]],
+    "SURVEYS": None,
+    "ASSAYS": [
+        ["hole", "from", "to", "Sample No", "Cu", "Au", "As", "SG"],
+        ["A", 2, 3, "S1", 1, 4, 50, ""],
+        ["A", 3, 4, "S2", 3, "", 70, ""],
+        ["A", 4, 6, "S3", "", "", "", ""],
+        ["A", 6, 8, "NS", "", -99, "", 2.7],
+        ["A", 8, 10, "", "pending", "", "", ""],
+        ["A", 10, 12, "", "", 6, "", ""],
+        ["A", 12, 14, "", "core loss", "", "", ""],
+    ],
+    "GEOLOGY": [
+        ["hole", "from", "to", "rock"],
+        *[["A", 0, 16, "Schist"], ["A", 16, 18, "No core"], ["A", 18, 20, "VOID"]],
+    ],
+}
+
+
+def missing_stretches(result):
+    rows = [row for row in read_table(result["PROBLEMS"]) if row["action"].startswith("Missing")]
+    return sorted((row["depth_from"], row["depth_to"], row["problem"]) for row in rows)
+
+
+def test_unassayed_core_is_barren_unless_the_tables_say_otherwise(tmp_path):
+    result = composite(tmp_path, SELECTIVE, CRS=UTM)
+    names = ["Cu", "Au", "As", "SG", "rock", "unassayed", "length_Au"]
+    assert result["OUTPUT"].fields().names()[7:] == names
+    assert [[row[n] for n in ["depth_from", *names]] for row in read_table(result["OUTPUT"])] == [
+        [0, 0, 0, None, None, "Schist", 2, 2],
+        [2, 2, 4, 60, None, "Schist", 0, 1],
+        [6, 0, 0, None, 2.7, "Schist", 2, 2],
+        [10, None, 6, None, None, "Schist", 0, 2],
+        [14, 0, 0, None, None, "Schist", 2, 2],
+        [20, 0, 0, None, None, None, 2, 2],
+        [0, 0, 0, None, None, None, 2, 2],
+        [2, 0, 0, None, None, None, 2, 2],
+    ]
+    awaited, lost = "sampled, with no result", "lost core or a void"
+    expected = [(4, 6, awaited), (8, 10, awaited), (12, 14, lost), (16, 20, lost)]
+    assert missing_stretches(result) == expected
+    for sentence in [
+        "12.0 m are unassayed and count as barren, with zero of Cu, Au and no value of As, SG",
+        f"6.0 m are missing: {lost}",
+        f"4.0 m are missing: {awaited}",
+    ]:
+        assert sentence in result["log"]
+
+
+def test_core_assayed_only_for_a_grade_that_was_not_chosen_is_not_barren(tmp_path):
+    found = missing_stretches(composite(tmp_path, SELECTIVE, GRADE_FIELDS=["Cu"]))
+    assert [row[:2] for row in found if "assayed only for" in row[2]] == [(10, 12)]
+
+
+@pytest.mark.parametrize("chosen", [None, ["Cu"]])
+def test_what_a_database_fills_into_unsampled_rows_hides_no_waste(tmp_path, chosen):
+    assays = [
+        ["hole", "from", "to", "sample_id", "Lith", "Cu", "CuEq", "Recovery", "Box"],
+        *[["A", 0, 20, 1, "IS", "", 0, 0, 1], ["A", 20, 22, 2, "IS", 1.5, 2, 95, 7]],
+    ]
+    tables = SELECTIVE | {"ASSAYS": assays, "GEOLOGY": None}
+    rows = read_table(composite(tmp_path, tables, GRADE_FIELDS=chosen)["OUTPUT"])
+    assert column(rows, "Cu").tolist() == [0] * 10 + [1.5, 0, 0]
+
+
+def test_parameters_override_what_is_barren(tmp_path):
+    for unsampled, length in [("barren", 26), ("missing", 4), (0, 16)]:
+        rows = read_table(composite(tmp_path, SELECTIVE, UNSAMPLED=unsampled)["OUTPUT"])
+        assert column(rows, "length").sum() == length
+    first = read_table(composite(tmp_path, SELECTIVE, SOUGHT_FIELDS="cu, as")["OUTPUT"])[0]
+    assert (first["Cu"], first["Au"], first["As"]) == (0, None, 0)
+
+
+def test_a_surface_hole_with_the_other_sign_goes_down_and_is_listed(tmp_path):
+    result = composite(tmp_path, {"SURVEYS": [*TABLES["SURVEYS"][:2], ["DH 2", 0, 0, 90]]})
+    assert column(read_table(result["OUTPUT"]), "mid_z") == pytest.approx(
+        [299.5, 298.75, 298.25, 309]
+    )
+    assert [row["action"] for row in read_table(result["PROBLEMS"])] == ["Turned downwards"]
+
+
 def test_semicolons_and_decimal_commas(tmp_path):
     commas = {
         n: [[str(c).replace(".", ",") for c in row] for row in rows] for n, rows in TABLES.items()
@@ -171,6 +253,7 @@ def test_parameters_override_the_names(tmp_path):
             {},
             "Set their CRS",
         ),
+        ({}, {"SOUGHT_FIELDS": "Zn"}, "'Zn' .* is not among the grades"),
         ({}, {"DIP_FIELD": "plunge"}, "No table has the field 'plunge'"),
     ],
 )
@@ -200,6 +283,12 @@ def test_real_tables_go_through_as_they_are_and_keep_their_metal(real_data, patt
     lengths = column(rows, f"length_{grade}")
     assert np.nansum(lengths * column(rows, grade)) == pytest.approx(metal, rel=1e-9)
     lines = [f.geometry().constGet() for f in result["TRACES"].getFeatures()]
-    assert np.mean([line.zAt(line.numPoints() - 1) < line.zAt(0) for line in lines]) > 0.8
+    rises = np.array([line.zAt(line.numPoints() - 1) - line.zAt(0) for line in lines])
+    assert np.mean(rises < 0) > 0.8
+    # Copper Creek's holes from the old mine truly go up, and its others are assayed throughout.
+    assert (rises > 0.01).sum() == (28 if geology else 0)
+    assert not any(row["action"] == "Turned downwards" for row in found)
+    barren = column(rows, "unassayed").sum() / column(rows, "length").sum()
+    assert 0.1 < barren < 0.15 if geology else 0.6 < barren < 0.62
     kinds = {row["problem"] for row in found}
     assert ({"overlap", "duplicate interval"} <= kinds) == bool(geology)
