@@ -60,11 +60,15 @@ class Band:
         band = dataset.GetRasterBand(number)
         self._scale, self._offset = band.GetScale() or 1.0, band.GetOffset() or 0.0
         self._source = dataset  # the view below reads from it
-        self._view = gdal.Translate(
+        self._view = self._unplaced = gdal.Translate(
             "", dataset, format="VRT", bandList=[number], noData=self._no_data(layer, band, number)
         )
-        self._to_map = np.array(dataset.GetGeoTransform()).reshape(2, 3)
-        width, height = dataset.RasterXSize, dataset.RasterYSize
+        self.transform: tuple[float, ...] | None = dataset.GetGeoTransform(can_return_null=True)
+        if self.transform is None and dataset.GetGCPCount():
+            self._view = self._placed_by_control_points()
+            self.transform = self._view.GetGeoTransform()
+        self._to_map = np.array(self._view.GetGeoTransform()).reshape(2, 3)
+        width, height = self._view.RasterXSize, self._view.RasterYSize
         self._corners = np.array([[1, 0, 0], [1, width, 0], [1, 0, height], [1, width, height]])
 
     @property
@@ -133,6 +137,25 @@ class Band:
                 errorThreshold=0.01,
             )
             target[strip] = self._physical(warped.ReadAsArray())
+
+    def _placed_by_control_points(self) -> gdal.Dataset:
+        """On the grid on which QGIS shows it."""
+        try:
+            return gdal.Warp(
+                "",
+                self._unplaced,
+                format="VRT",
+                outputType=gdal.GDT_Float64,
+                dstNodata=math.nan,
+                resampleAlg="near" if self.is_class else "bilinear",
+                warpOptions=["XSCALE=1", "YSCALE=1"],
+                errorThreshold=0.01,
+            )
+        except RuntimeError as error:
+            raise InputError(
+                f"The control points of '{self.name}' don't place it ({error}). Georeference it "
+                "again, with three or more points that aren't on one line."
+            ) from None
 
     def _lines_up_with(self, grid: Grid) -> bool:
         """Its cells are then the grid's, and there is nothing to interpolate."""

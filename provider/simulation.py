@@ -92,8 +92,11 @@ class ImageFile:
         limits.refuse_above(
             limits.MAX_SIMULATED_CELLS, columns * rows, f"cells in '{self.name}'", "Clip it."
         )
-        self.values = Band(request, layer, dataset, 1, self.frame, False).values()
-        left, across, turn, top, _, down = dataset.GetGeoTransform(True) or (0, 1, 0, rows, 0, -1)
+        # Its cells are copied, so placing it by control points must not blend them.
+        band = Band(request, layer, dataset, 1, self.frame, is_class=True)
+        self.values = band.values()
+        rows, columns = self.values.shape
+        left, across, turn, top, _, down = band.transform or (0, 1, 0, rows, 0, -1)
         if down > 0:
             self.values, top = self.values[::-1], top + rows * down
         if across < 0:

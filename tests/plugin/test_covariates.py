@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from osgeo import gdal
 from qgis.core import (
     QgsApplication,
     QgsCoordinateReferenceSystem,
@@ -11,6 +12,7 @@ from qgis.core import (
     QgsProcessingFeedback,
 )
 
+from orefield.engine.errors import InputError
 from orefield.engine.grid import Grid
 from orefield.provider.covariates import Covariates
 from orefield.provider.crs import transform_points
@@ -22,6 +24,7 @@ from orefield.tests.plugin.support import (
     UTM,
     box,
     memory_layer,
+    open_raster,
     point_layer,
     read_raster,
     run,
@@ -77,6 +80,59 @@ def test_a_plane_comes_through_any_geometry(tmp_path, transform, size, crs):
     ((at_samples, on_grid),) = aligned(COVARIATES=[str(path)])
     assert_allclose(at_samples, plane(CENTRES), atol=0.01)
     assert_allclose(on_grid, plane(CENTRES), atol=0.2)
+
+
+def by_control_points(path, transform, crs=UTM, pixels=((0, 0), (70, 0), (0, 70), (70, 70))):
+    """A copy that has control points in place of its geotransform, as a scanned map has."""
+    points = [gdal.GCP(*gdal.ApplyGeoTransform(transform, *pixel), 0, *pixel) for pixel in pixels]
+    copy = path.with_stem("scanned")
+    with gdal.ExceptionMgr():
+        gdal.Translate(str(copy), str(path), GCPs=points, outputSRS=crs).Close()
+    assert open_raster(copy).GetGeoTransform(can_return_null=True) is None
+    return str(copy)
+
+
+@pytest.mark.parametrize(
+    ("transform", "crs"),
+    [
+        (NORTH_UP, UTM),
+        ((498_900, 30, 16, 7_001_000, 16, -30), UTM),
+        ((26.98, 0.001, 0, 63.15, 0, -0.0005), "EPSG:4326"),
+    ],
+    ids=["plain", "rotated", "degrees"],
+)
+def test_a_plane_comes_through_control_points(tmp_path, transform, crs):
+    path = write_raster(tmp_path / "a.tif", planar_raster(transform, 70, crs), transform, crs)
+    ((at_samples, on_grid),) = aligned(COVARIATES=[by_control_points(path, transform, crs)])
+    assert_allclose(at_samples, plane(CENTRES), atol=0.01)
+    assert_allclose(on_grid, plane(CENTRES), atol=0.2)
+
+
+def test_control_points_blend_no_classes_and_invent_no_values(tmp_path, rng):
+    askew = (500_000, 12, 7, 7_000_700, 7, -12)
+    path = write_raster(tmp_path / "a.tif", rng.choice([10, 70, -9999], (70, 70)), askew)
+    scanned = by_control_points(path, askew)
+    measured, classes = aligned(COVARIATES=[scanned], CATEGORICAL_COVARIATES=[scanned])
+    assert np.nanmin(measured) >= 10
+    assert_array_equal(np.unique(classes), [10, 70, np.nan])
+    assert np.isnan([measured, classes])[..., 0].all()  # a corner that the raster doesn't reach
+
+
+def test_a_training_image_is_placed_by_its_control_points(tmp_path):
+    path = write_raster(tmp_path / "a.tif", np.indices((70, 70))[0] // 5 % 2, NORTH_UP)
+    plain, scanned = (
+        run("kdads", TRAINING_IMAGE=image, REALISATIONS=1, OUTPUT="TEMPORARY_OUTPUT")["OUTPUT"]
+        for image in (path, by_control_points(path, NORTH_UP))
+    )
+    assert_allclose(open_raster(scanned).GetGeoTransform(), NORTH_UP, atol=1e-6)
+    assert_array_equal(read_raster(scanned), read_raster(plain))
+
+
+def test_control_points_on_one_line_are_refused(tmp_path):
+    path = write_raster(tmp_path / "a.tif", np.eye(70), NORTH_UP)
+    scanned = by_control_points(path, NORTH_UP, pixels=[(0, 0), (9, 9), (70, 70)])
+    with pytest.raises(InputError, match="control points of 'scanned.*Georeference it again"):
+        aligned(COVARIATES=[scanned])
 
 
 def test_every_band_counts_with_its_scale_and_offset(tmp_path):
