@@ -5,6 +5,7 @@ It imports nothing of QGIS, so that it can be tested wherever Python runs.
 
 from __future__ import annotations
 
+import os
 import secrets
 import shutil
 from collections.abc import Callable, Collection, Iterator
@@ -71,8 +72,9 @@ class Staging:
         """
         written = {parent: sorted(folder.iterdir()) for parent, folder in self._folders.items()}
         used = {parent: self._folders[parent] for parent, paths in written.items() if paths}
-        # Some drivers say nothing when the last of a file doesn't fit.
-        require_space([(folder, _LEAST_FREE_BYTES) for folder in used.values()])
+        for parent, folder in used.items():
+            require_space([(folder, _LEAST_FREE_BYTES)])
+            _require_room_to_grow(written[parent], parent)
         earlier = {parent: new_folder(folder, "earlier-") for parent, folder in used.items()}
         moves = [
             (path, parent / path.name)
@@ -141,6 +143,20 @@ def require_space(needs: list[tuple[Path, int]]) -> None:
                 f"The disk of {folder.parent} is too full: this needs {needed / 1e6:,.1f} MB, and "
                 f"{free / 1e6:,.1f} MB are free. Free some space, or ask for a smaller output."
             )
+
+
+def _require_room_to_grow(written: list[Path], parent: Path) -> None:
+    """Some drivers say nothing when the last of a file doesn't fit.
+
+    Free space shows neither a quota nor a limit on a file's size, so the largest is made to grow.
+    """
+    files = filter(Path.is_file, written)
+    if largest := max(files, key=lambda file: file.stat().st_size, default=None):
+        size = largest.stat().st_size
+        with _writing_to(parent / largest.name):
+            with largest.open("ab") as file:
+                file.write(secrets.token_bytes(_LEAST_FREE_BYTES))  # zeros might be compressed
+            os.truncate(largest, size)
 
 
 def _keep(folder: Path, earlier: Path) -> Path:

@@ -156,6 +156,20 @@ def test_the_files_go_back_if_what_lands_alongside_them_fails(folder):
     assert (folder / "a.tif").read_text() == "earlier"
 
 
+def test_a_file_at_the_limit_of_its_size_may_be_cut_short_and_is_refused(folder):
+    resource = pytest.importorskip("resource")
+    write(folder, "earlier", "a.csv")
+    staging, limits = staged(folder, "a.csv"), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (len("new"), limits[1]))
+    try:
+        with pytest.raises(InputError, match="a.csv can't be written"):
+            staging.publish()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    staging.discard()
+    assert contents(folder) == {"a.csv": "earlier"}
+
+
 def test_more_than_the_disk_holds_is_refused(folder):
     with pytest.raises(InputError, match="too full"):
         require_space([(folder, 10**18)])
