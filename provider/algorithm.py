@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import traceback
 from contextlib import ExitStack
 from typing import Any
 
@@ -23,6 +24,14 @@ from .crs import release_thread_crs
 from .job import Job
 from .outputs import Outputs
 from .request import Request
+
+_FILE_TROUBLE = "A file could not be read or written"
+_GDAL_TROUBLES = {
+    "osgeo.gdal": _FILE_TROUBLE,
+    "osgeo.gdal_array": _FILE_TROUBLE,
+    "osgeo.ogr": "A layer or a geometry could not be used",
+    "osgeo.osr": "A CRS could not be used",
+}
 
 
 class OreFieldAlgorithm(QgsProcessingAlgorithm):
@@ -109,8 +118,18 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
                 results.update(outputs.publish())
         except InputError as error:
             raise QgsProcessingException(str(error)) from None
-        except (OSError, RuntimeError) as error:  # GDAL raises RuntimeError
-            raise QgsProcessingException(f"A file could not be read or written: {error}") from None
+        except (OSError, RuntimeError) as error:
+            if (trouble := _trouble_behind(error)) is None:
+                raise
+            raise QgsProcessingException(f"{trouble}: {error}") from None
         feedback.pushDebugInfo(request.clock.summary())
         feedback.setProgress(100)
         return results
+
+
+def _trouble_behind(error: Exception) -> str | None:
+    """GDAL raises plain RuntimeErrors. Any other is a fault, and keeps its traceback."""
+    if isinstance(error, OSError):
+        return _FILE_TROUBLE
+    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    return _GDAL_TROUBLES.get(frame.f_globals["__name__"])

@@ -61,18 +61,16 @@ def table_name(layer: QgsVectorLayer) -> str:
     return str(tables[int(str(plain(parts.get("layerId")) or 0))].name()) if tables else ""
 
 
-def input_files(request: Request) -> list[tuple[str, Path, QgsMapLayer]]:
-    """The parameter, file and layer of each input that is read from a file."""
-    files = []
+def input_layers(request: Request) -> list[tuple[str, QgsMapLayer]]:
+    """Each layer that is read, after its parameter's name."""
+    found = []
     for definition in request.algorithm.parameterDefinitions():
         name = definition.name()
-        if definition.type() == "source":
+        if definition.type() in ("source", "vector"):
             layers = [vector_layer(request, name)]
         elif definition.type() == "raster":
             layers = [request.optional("RasterLayer", name)]
         else:
             layers = layer_list(request, name) if definition.type() == "multilayer" else []
-        for layer in layers:
-            if layer is not None and (path := source_file(layer)):
-                files.append((name, path.resolve(), layer))
-    return files
+        found += [(name, layer) for layer in layers if layer is not None]
+    return found

@@ -3,20 +3,28 @@
 from __future__ import annotations
 
 import json
-import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from qgis.core import Qgis, QgsDataSourceUri
+from qgis.core import Qgis, QgsMapLayer
 
-from ..engine.errors import InputError
 from ..engine.samples import ReportRequest
-from . import about
+from . import about, geopackages
+from .destinations import (
+    FileDestination,
+    checked_destination,
+    file_destination,
+    provider_and_uri,
+    refuse_clashes,
+)
+from .format_checks import refuse_to_erase_others, try_format
 from .job import Job
-from .layers import input_files, table_name
+from .layers import input_layers
 from .request import Request
 from .sidecars import write_sidecar
-from .staging import Staging
+from .staging import Staging, new_folder, parts_of, require_space
 from .styles import Style, Styler
 
 _READERS = {
@@ -25,14 +33,21 @@ _READERS = {
     "fileDestination": "FileOutput",
     "folderDestination": "FileOutput",
 }
+# A table that joins a GeoPackage is written there once more, and once to SQLite's journal.
+_COPIES_TO_JOIN = 2
 
 
 class Outputs:
-    """A context manager. Until `publish`, no destination is touched."""
+    """A context manager. Entering checks every destination, and until `publish` none is touched."""
 
     def __init__(self, request: Request, job: Job, foremost: str = "") -> None:
         self._request, self._job, self._foremost = request, job, foremost
         self._staging = Staging(job.clear_if_orphaned)
+        self._inputs: list[tuple[str, QgsMapLayer]] = []
+        self._staged: dict[Path, Path] = {}
+        self._last_writes: dict[str, Callable[[], str]] = {}
+        self._looks: dict[str, tuple[str, Style]] = {}
+        self.files: dict[str, FileDestination] = {}
         self.destinations: dict[str, str] = {}
         for definition in request.algorithm.destinationParameterDefinitions():
             name = definition.name()
@@ -40,15 +55,13 @@ class Outputs:
             is_wanted = request.is_given(name) or not is_optional
             if is_wanted and (destination := request.read(_READERS[definition.type()], name)):
                 self.destinations[name] = destination
-        self._refuse_clashes()
-        for name, path in zip(self.destinations, map(Path, self.destinations.values())):
-            is_raster = request.algorithm.parameterDefinition(name).type() == "rasterDestination"
-            if is_raster and path.suffix.lower() not in ("", ".tif", ".tiff"):
-                raise InputError(
-                    f"Maps are written as GeoTIFF. Give '{path.name}' the ending .tif."
-                )
 
     def __enter__(self) -> Outputs:
+        try:
+            self._check_destinations()
+        except BaseException as failure:
+            self.__exit__(failure)
+            raise
         return self
 
     def __exit__(self, failure: object, *details: object) -> None:
@@ -71,7 +84,18 @@ class Outputs:
         )
 
     def staged(self, destination: str | Path) -> Path:
-        return self._staging.path_for(Path(destination).absolute())
+        """Where to write a file. One in an output folder is named, and checked, only now."""
+        path = Path(destination)
+        if all(path != file.path for file in self.files.values()):
+            outputs = {n: text for n, text in self.destinations.items() if n in self.files}
+            refuse_clashes(outputs | {f"'{path.name}'": str(path)}, self._inputs)
+        staged = self._staging.path_for(path)
+        self._staged[staged] = path
+        return staged
+
+    def write_last(self, name: str, write: Callable[[], str]) -> None:
+        """For an output that can't be staged. `write` returns what it is called then."""
+        self._last_writes[name] = write
 
     def provenance(self) -> dict[str, str]:
         parameters = self._request.recorded_parameters()
@@ -92,8 +116,10 @@ class Outputs:
 
     def present(self, destination: str, title: str, style: Style, is_raster: bool = False) -> None:
         """Name and style a written layer, for loading now or later. "" names none."""
-        if destination and is_file(destination):
-            write_sidecar(style, self.staged(destination), Path(destination), is_raster)
+        self._looks[destination] = title, style
+        # A style beside a GeoPackage would be given to every table in it.
+        if destination and (file := file_destination(destination)) and not file.table:
+            write_sidecar(style, self._staging.path_for(file.path), file.path, is_raster)
         context = self._request.context
         if context.willLoadLayerOnCompletion(destination):
             details = context.layerToLoadOnCompletionDetails(destination)
@@ -112,31 +138,68 @@ class Outputs:
         return sorted(maps, key=lambda name: name != foremost)[1:]
 
     def publish(self) -> dict[str, Any]:
+        # Asked only now, as another run may have made the file meanwhile.
+        joined = {file: path for file, path in self._staged.items() if geopackages.exists(path)}
+        require_space([(file.parent, _COPIES_TO_JOIN * file.stat().st_size) for file in joined])
+        held = [part for file in joined for part in parts_of(file)]
         self._job.clear_if_orphaned(None)  # earlier files now pass through those folders
-        self._staging.publish()
+        self._staging.publish(self._changing_databases(joined), held)
         return dict(self.destinations)
 
-    def _refuse_clashes(self) -> None:
-        inputs = input_files(self._request)
-        taken = {path: name for name, path, _ in inputs}
-        for name, destination in self.destinations.items():
-            if destination.startswith("ogr:"):  # a table, which may join others in a GeoPackage
-                table = QgsDataSourceUri(destination[len("ogr:") :])
-                path = Path(table.database()).resolve()
-                replaced = [table_name(layer).lower() for _, file, layer in inputs if file == path]
-                if table.table().lower() not in replaced:
-                    continue
-            elif is_file(destination):
-                path = Path(destination).resolve()
-            else:
+    @contextmanager
+    def _changing_databases(self, joined: dict[Path, Path]) -> Iterator[None]:
+        with geopackages.joining(joined):
+            yield
+            for name, write in self._last_writes.items():
+                asked = self.destinations[name]
+                self.do_not_load(asked)  # the sink books itself, under its final name
+                self.destinations[name] = write()
+                if asked in self._looks:
+                    self.present(self.destinations[name], *self._looks[asked])
+
+    def _rename(self, name: str, destination: str) -> None:
+        context, earlier = self._request.context, self.destinations[name]
+        booked = context.layersToLoadOnCompletion()
+        if earlier in booked:
+            booked[destination] = booked.pop(earlier)
+            context.setLayersToLoadOnCompletion(booked)
+        self.destinations[name] = destination
+
+    def _check_destinations(self) -> None:
+        request, not_folders = self._request, {}
+        for name, text in self.destinations.items():
+            file = checked_destination(request, name, text)
+            if request.algorithm.parameterDefinition(name).type() == "folderDestination":
+                self._staging.folder_for(Path(text))
                 continue
-            if path in taken:
-                raise InputError(
-                    f"{name} would overwrite {taken[path]}: both are {path}. Choose another name."
-                )
-            taken[path] = name
+            not_folders[name] = text
+            if file:
+                # All folders are made first, so that a file with a folder's name is found below.
+                self._staging.folder_for(file.path.parent)
+                self.files[name] = file
+        self._inputs = input_layers(request)
+        refuse_clashes(not_folders, self._inputs)
+        for name, file in self.files.items():
+            if request.algorithm.parameterDefinition(name).type() == "sink":
+                self._check_layer(name, file)
+            else:
+                self._staging.require_replaceable(file.path)
 
-
-def is_file(destination: str) -> bool:
-    """The others, such as memory: and postgres:, start with a provider, not a drive letter."""
-    return not re.match(r"\w{2,}:", destination)
+    def _check_layer(self, name: str, file: FileDestination) -> None:
+        is_shared = bool(file.table)
+        if geopackages.exists(file.path):
+            is_shared |= bool(geopackages.other_layers(file))
+        else:
+            self._staging.require_replaceable(file.path)
+            refuse_to_erase_others(file)
+        holds = self._request.algorithm.parameterDefinition(name).dataType()
+        try_format(file, holds, new_folder(self._job.folder, "trial-"))
+        if is_shared and not file.table:
+            self._request.note(
+                f"'{file.path.name}' keeps its other layers. {name} is its table "
+                f"'{file.layer_name}'."
+            )
+        if is_shared:
+            self._rename(name, file.layer_source)
+        elif provider_and_uri(self.destinations[name])[0]:
+            self._rename(name, str(file.path))

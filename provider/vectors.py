@@ -2,34 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     Qgis,
     QgsFeature,
-    QgsFeatureSink,
-    QgsField,
     QgsFields,
     QgsGeometry,
     QgsLayerMetadata,
+    QgsProcessingException,
     QgsProcessingUtils,
-    QgsProviderRegistry,
-    QgsVectorFileWriter,
 )
 
 from ..engine.arrays import Floats
 from ..engine.errors import InputError
-from ..engine.inputs.spreadsheet_safety import as_inert_text
 from .clock import WRITING
 from .crs import Crs
-from .outputs import Outputs, is_file
+from .destinations import FileDestination, provider_and_uri
+from .outputs import Outputs
 from .records import Columns, as_columns, as_points, features_for, fields_for
 from .request import Request
-
-_FEATURES_AT_A_TIME = 500
+from .vector_file import Layer, VectorFile, add_features
 
 
 class VectorOutput:
@@ -71,20 +67,18 @@ class VectorOutput:
     ) -> str:
         """Write the output parameter `name`, and return what it is called now."""
         self._request.clock.turn_to(WRITING)
-        destination, features = self._outputs.destinations[name], self._request.watching(features)
-        if is_file(destination):
-            self.to_file(Path(destination), fields, wkb_type, crs, features)
-            return destination
-        self._outputs.do_not_load(destination)  # the sink books itself, under its final name
-        features = list(features)  # opening a sink deletes the earlier table
-        sink, identifier = self._request.read("Sink", name, fields, wkb_type, crs)
-        _add(sink, features, name)
-        sink.flushBuffer()
-        del sink
-        self._outputs.destinations[name] = identifier
-        if layer := QgsProcessingUtils.mapLayerFromString(identifier, self._request.context, False):
-            layer.setMetadata(self._metadata())
-        return str(identifier)
+        text = self._outputs.destinations[name]
+        layer = Layer(fields, wkb_type, crs, self._request.watching(features))
+        if name in self._outputs.files:
+            self._write(self._outputs.files[name], layer)
+        elif provider_and_uri(text)[0] == "memory":
+            self._outputs.do_not_load(text)  # the sink books itself, under its final name
+            self._outputs.destinations[name] = self._fill_sink(name, layer)
+        else:
+            # Opening a database's sink deletes the earlier table, so that waits for all the rest.
+            listed = layer._replace(features=list(layer.features))
+            self._outputs.write_last(name, partial(self._fill_sink, name, listed))
+        return self._outputs.destinations[name]
 
     def to_file(
         self,
@@ -95,55 +89,31 @@ class VectorOutput:
         features: Iterable[QgsFeature],
         about: str = "",
     ) -> None:
-        options = QgsVectorFileWriter.SaveVectorOptions()
-        options.driverName = QgsVectorFileWriter.driverForExtension(destination.suffix) or "GPKG"
-        options.fileEncoding, options.layerName = "UTF-8", destination.stem
-        options.layerOptions = QgsVectorFileWriter.defaultLayerOptions(options.driverName)
-        if options.driverName == "CSV":
-            fields, features = _inert_fields(fields), _inert_features(fields, features)
-        if options.driverName == "GPKG" and fields.lookupField("fid") >= 0:
-            options.layerOptions = ["FID=orefield_fid"]  # the user's own may repeat, or be text
-        path = self._outputs.staged(destination)
-        context = self._request.context.transformContext()
-        writer = QgsVectorFileWriter.create(str(path), fields, wkb_type, crs, context, options)
+        self._write(FileDestination(destination), Layer(fields, wkb_type, crs, features), about)
+
+    def _write(self, destination: FileDestination, layer: Layer, about: str = "") -> None:
+        file = VectorFile(destination, self._outputs.staged(destination.path))
+        file.write(layer, self._request.context.transformContext(), self._metadata(about))
+        for loss in file.losses:
+            self._request.warn(loss)
+
+    def _fill_sink(self, name: str, layer: Layer) -> str:
         try:
-            if writer.hasError():
-                raise InputError(f"{destination} can't be written: {writer.errorMessage()}")
-            _add(writer, features, str(destination))
+            sink, identifier = self._request.read("Sink", name, *layer[:3])
+        except QgsProcessingException as error:
+            raise InputError(f"{name} can't be written: {error}") from None
+        try:
+            add_features(sink, layer.features, name)
+            if not sink.flushBuffer():
+                raise InputError(f"{name} can't be written: {sink.lastError()}")
         finally:
-            del writer  # this closes the file
-        # The writer adds a suffix of its own to a name that has none it knows.
-        written = path if path.exists() else path.with_name(f"{path.name}.gpkg")
-        source = f"{written}|layername={destination.stem}"
-        QgsProviderRegistry.instance().saveLayerMetadata("ogr", source, self._metadata(about))
-        written.replace(path)
+            del sink
+        if made := QgsProcessingUtils.mapLayerFromString(identifier, self._request.context, False):
+            made.setMetadata(self._metadata())
+        return str(identifier)
 
     def _metadata(self, about: str = "") -> QgsLayerMetadata:
         metadata = QgsLayerMetadata()
         metadata.setAbstract(about)
         metadata.setHistory([f"{key}={text}" for key, text in self._outputs.provenance().items()])
         return metadata
-
-
-def _add(sink: QgsFeatureSink, features: Iterable[QgsFeature], name: str) -> None:
-    remaining = iter(features)
-    while batch := list(islice(remaining, _FEATURES_AT_A_TIME)):
-        if not sink.addFeatures(batch, QgsFeatureSink.Flag.FastInsert):
-            raise InputError(f"{name} can't be written: {sink.lastError()}")
-
-
-def _inert_fields(fields: QgsFields) -> QgsFields:
-    inert = QgsFields()
-    for field in map(QgsField, fields):
-        field.setName(as_inert_text(field.name()))
-        inert.append(field)
-    return inert
-
-
-def _inert_features(fields: QgsFields, features: Iterable[QgsFeature]) -> Iterator[QgsFeature]:
-    texts = [index for index, field in enumerate(fields) if not field.isNumeric()]
-    for feature in features:
-        for index in texts:
-            if isinstance(cell := feature.attribute(index), str):
-                feature.setAttribute(index, as_inert_text(cell))
-        yield feature
