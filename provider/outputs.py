@@ -166,19 +166,17 @@ class Outputs:
         self.destinations[name] = destination
 
     def _check_destinations(self) -> None:
-        request, not_folders = self._request, {}
+        request = self._request
+        self._inputs = input_layers(request)
+        refuse_clashes(self.destinations, self._inputs)
         for name, text in self.destinations.items():
             file = checked_destination(request, name, text)
             if request.algorithm.parameterDefinition(name).type() == "folderDestination":
                 self._staging.folder_for(Path(text))
-                continue
-            not_folders[name] = text
-            if file:
+            elif file:
                 # All folders are made first, so that a file with a folder's name is found below.
                 self._staging.folder_for(file.path.parent)
                 self.files[name] = file
-        self._inputs = input_layers(request)
-        refuse_clashes(not_folders, self._inputs)
         for name, file in self.files.items():
             if request.algorithm.parameterDefinition(name).type() == "sink":
                 self._check_layer(name, file)

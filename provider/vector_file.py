@@ -28,8 +28,8 @@ from .destinations import FileDestination
 
 _FEATURES_AT_A_TIME = 500
 # QGIS's writer knows these formats under another ending, or by another name than GDAL does.
-_WRITTEN_AS = {".json": ".geojson", ".dbf": ".shp"}
-_DRIVERS = {".mif": "MapInfo MIF"}
+_WRITTEN_AS = {".json": ".geojson", ".dbf": ".shp", "": ".gpkg"}
+_DRIVERS = {".mif": "MapInfo MIF", "": "GPKG"}
 _UNREADABLE_DRIVERS = ("PGDUMP",)
 _LONGEST_TEXT_BYTES = {"ESRI Shapefile": 254, "MapInfo File": 254, "MapInfo MIF": 254}
 _KEEP_WHOLE = "A GeoPackage (.gpkg) keeps them whole."
@@ -106,13 +106,15 @@ class VectorFile:
         made = written if self._suffix == ".dbf" else asked
         if not made.exists():
             raise _unwritable(self._destination, "QGIS makes no file with that ending")
-        made.replace(staged)
-        is_whole = self._driver in _UNREADABLE_DRIVERS or self._reads_back(layer.fields, count)
-        layer_file = FileDestination(staged, self._destination.layer_name)
-        is_whole = is_whole and _save_metadata(layer_file, metadata)
-        # SQLite leaves this log behind when it can't move the last changes into the file.
-        if not is_whole or staged.with_name(f"{staged.name}-wal").exists():
+        is_whole = (
+            (self._driver in _UNREADABLE_DRIVERS or self._reads_back(made, layer.fields, count))
+            and _save_metadata(FileDestination(made, self._destination.layer_name), metadata)
+            # SQLite leaves this log behind when it can't move the last changes into the file.
+            and not made.with_name(f"{made.name}-wal").exists()
+        )
+        if not is_whole:
             raise _unwritable(self._destination, "it came out incomplete. The disk may be full")
+        made.replace(staged)
 
     def _fitted(self, layer: Layer) -> Layer:
         fields, wkb_type, crs, features = layer
@@ -162,9 +164,9 @@ class VectorFile:
                 f"{listed}. {_KEEP_WHOLE}"
             )
 
-    def _reads_back(self, fields: QgsFields, count: int) -> bool:
+    def _reads_back(self, path: Path, fields: QgsFields, count: int) -> bool:
         try:
-            with open_vector(self._staged) as dataset:
+            with open_vector(path) as dataset:
                 layer = dataset.GetLayerByName(self._destination.layer_name)
                 if layer is None and not self._destination.is_geopackage:
                     layer = next(iter(layers_in(dataset)), None)

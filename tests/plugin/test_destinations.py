@@ -375,6 +375,7 @@ def test_however_little_of_a_file_is_lost_the_earlier_one_stays(blocks, folder, 
 
 
 def test_a_geopackage_that_cannot_grow_stays_as_it_was(blocks, project):
+    run("exportblocks", INPUT=blocks, OUTPUT=table(project, "ballast"))  # so staging has room
     roomy = shutil.copy(project, project.with_name("roomy.gpkg"))
     run("exportblocks", INPUT=blocks, OUTPUT=table(roomy, "faults"))
     before = dump(project)
