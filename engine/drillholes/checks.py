@@ -1,12 +1,18 @@
 """Picks the collars and intervals that can be used, and lists the rest."""
 
+import re
+
 import numpy as np
 
 from ..arrays import Flags, Integers
 from ..errors import InputError
-from ..inputs.names import listed
+from ..inputs.names import bare, listed
+from .core import Core, bounds
 from .drill_tables import Collars, DrillTables, Intervals, Rows
 from .problems import Problems
+
+# In lengths of the longest sample.
+_LONGEST_GAP = 3
 
 
 def first_collars(collars: Collars, problems: Problems) -> dict[int, int]:
@@ -54,3 +60,29 @@ def usable_rows(
             "FROM_FIELD and TO_FIELD."
         )
     return np.flatnonzero(usable)
+
+
+def left_out_core(tables: DrillTables, usable: Integers, core: Core) -> Flags:
+    """The segments whose assays seem to be in rows that a slip of the keys made unusable."""
+    assays = tables.assays
+    has_grade = ~np.isnan(list(assays.columns.values())).all(axis=0) & (assays.rows.holes >= 0)
+    sampled = usable[has_grade[usable]]
+    has_grade[usable] = False
+    rows = np.flatnonzero(has_grade)
+    holes = assays.rows.holes[rows]
+    if not len(rows):
+        return np.zeros(len(core.holes), dtype=bool)
+    run = core.runs(core.is_assayed)
+    firsts, lasts = bounds(run)
+    depths, owners = np.append(assays.starts[rows], assays.ends[rows]), np.tile(holes, 2)
+    # Complex numbers sort by hole and then by depth.
+    marks = np.sort((owners + 1j * depths)[~np.isnan(depths)])
+    tops, bottoms = core.starts[firsts], core.ends[lasts]
+    above = np.searchsorted(marks, core.holes[firsts] + 1j * tops)
+    is_marked = np.searchsorted(marks, core.holes[firsts] + 1j * bottoms, side="right") > above
+    is_marked &= bottoms - tops <= _LONGEST_GAP * (assays.ends - assays.starts)[sampled].max()
+
+    ids = [re.sub(r"(?<!\d)0+", "", bare(name)) for name in tables.hole_names]
+    orphans = {ids[hole] for hole in np.setdiff1d(holes, core.holes)}
+    is_misspelt = np.array([id_ in orphans for id_ in ids]) & (core.per_hole(core.is_assayed) == 0)
+    return is_marked[run] | is_misspelt[core.holes]

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..inputs.analytes import sought_metals
 from ..progress import SILENT, Progress
 from .averaging import averaged
-from .checks import first_collars, have_collars, usable_rows
+from .checks import first_collars, have_collars, left_out_core, usable_rows
 from .core import assayed_core
 from .drill_tables import Composites, DrillTables, Intervals, Trace
 from .hole_ends import known_depths, likely_depths
@@ -73,14 +73,12 @@ def composite_holes(
     sought = list(tables.sought) or sought_metals(list(grades))
     core = assayed_core(segments, inside, grades, sought, depths)
     paths = hole_paths(collars, collar_rows, tables.surveys, core, dips, problems, progress)
+    missing: dict[str, Flags] = {}
     if unsampled == "missing" or not sought:
         missing = {"unassayed": ~core.is_assayed}
-    else:
-        missing = (
-            missing_core(core, stated, domains.values(), paths, length)
-            if unsampled == "auto"
-            else {}
-        )
+    elif unsampled == "auto":
+        stated["its assays have a faulty depth or hole id"] = left_out_core(tables, usable[0], core)
+        missing = missing_core(core, stated, domains.values(), paths, length)
     is_barren = ~np.any([core.is_assayed, *missing.values()], axis=0)
     composites = averaged(core, is_barren, grades, sought, domains, length)
 

@@ -145,6 +145,17 @@ def test_logs_settle_a_hole_without_assays():
     assert missing(drill(grid(), sheet(gap=20), logged=True)[0]) == []
 
 
+def test_ore_whose_assays_were_mistyped_is_not_barren():
+    tables, _ = drill(grid(), sheet())
+    assays, edge = tables.assays, MIDDLE + 33
+    first = np.flatnonzero(assays.rows.holes == MIDDLE)[0]
+    assays.starts[first + 3] = np.nan
+    assays.starts[first + 6], assays.ends[first + 6] = 151, 150
+    assays.rows.holes[assays.rows.holes == edge] = 121
+    found = missing(replace(tables, hole_names=(*tables.hole_names, f"0{edge}.")))
+    assert [row[:3] for row in found] == [(MIDDLE, 147, 148), (MIDDLE, 150, 151), (edge, 0, 300)]
+
+
 def test_the_rules_can_be_overridden():
     tables, _ = drill(grid(), sheet(), withheld={MIDDLE: WHOLE})
     assert missing(tables, unsampled="barren") == []
