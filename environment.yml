@@ -1,37 +1,23 @@
-# The development environment: real QGIS, the engine's libraries, and the tools that check them.
+# QGIS's side of the development environment. The engine's is made as `setup` makes it.
 name: orefield
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.12
   - qgis=3.44
   # Without these two pins the solver succeeds and qgis_process doesn't start.
   - sqlite>=3.45
   - libblas=*=*openblas
-  # The engine
-  - numpy
-  - scipy
-  - numba
-  - scikit-learn
-  - joblib
-  - threadpoolctl
-  - jinja2
-  - matplotlib-base
-  - xgboost=*=cpu*
-  - pytorch=*=cpu_generic*
-  - shap
-  - distributed
-  # The published protocol, and independent references for tests and benchmarks
-  - pykrige
-  - scikit-gstat
-  - openpyxl
-  - psutil
-  # Checks
-  - pytest
-  - pytest-xdist
-  - hypothesis
-  - ruff
-  - mypy
   - pip
+  # For the tests and benchmarks that check QGIS's results in its own process
   - pip:
-      - import-linter
+      - hypothesis
+      - matplotlib
+      - numba
+      - openpyxl
+      - pandas
+      - psutil
+      - pykrige
+      - pytest
+      - pytest-xdist
+      - scikit-learn

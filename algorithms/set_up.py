@@ -1,5 +1,3 @@
-from __future__ import annotations
-
 from pathlib import Path
 from typing import Any
 
@@ -16,28 +14,29 @@ from qgis.core import (
 from ..engine.errors import InputError
 from ..provider import models, parameters, settings
 from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.environment import CLUSTER, NETWORKS
-from ..provider.installer import Installer
+from ..provider.install.proxy import proxy_variables
+from ..provider.install.requirements import CLUSTER, NETWORKS, PYTHON
+from ..provider.install.setting_up import Order, set_up
+from ..provider.install.sources import Sources
 from ..provider.job import Job
 from ..provider.outputs import Outputs
 from ..provider.parameters import advanced, explained
-from ..provider.pythons import Python, installed_pythons
 from ..provider.request import Request
-from ..provider.setting_up import set_up
 from ..provider.welcome import withdraw_offer
 
 
 class Algorithm(OreFieldAlgorithm):
     NAME, TITLE, GROUP = "setup", "Set up OreField", "Start"
     SUMMARY = "Installs the libraries that OreField needs, apart from QGIS's own."
-    HELP = """Run this once after installing OreField. It downloads about 200 MB of libraries into a
-    folder of your QGIS profile, and takes a few minutes. It needs no administrator, and changes
-    nothing of QGIS's own. It also adds three workflows to the toolbox, under <i>Models</i>.
+    HELP = """Run this once after installing OreField. It downloads a Python and its libraries,
+    about 250 MB, into a folder of your QGIS profile, and takes a few minutes. It needs no
+    administrator, and changes nothing of QGIS's own. It also adds three workflows to the toolbox,
+    under <i>Models</i>.
 
     Next, run <i>Sample data</i>.
 
-    <b>If OreField stops working,</b> as it may after an update of QGIS, run this again to repair
-    it. <b>If the download fails,</b> check QGIS's proxy, or have a computer with the same QGIS save
+    <b>If OreField stops working,</b> as it may after an update, run this again to repair it.
+    <b>If the download fails,</b> check QGIS's proxy, or have a computer with the same system save
     the wheels for you, and name that folder here."""
 
     def declare(self) -> list[Any]:
@@ -51,8 +50,8 @@ class Algorithm(OreFieldAlgorithm):
         return [
             explained(
                 switch("NETWORKS", "Add the neural networks"),
-                "PyTorch, for the models ResNet, U-Net and STN: 200 MB more. On Linux it is 3 GB, "
-                "unless the extra index or the wheels hold its CPU build.",
+                "PyTorch, for the models ResNet, U-Net and STN: 200 MB more. Its CPU build is "
+                "taken. With an index of your own that lacks that build, it is 3 GB on Linux.",
             ),
             explained(
                 path("WHEELS", "Install offline, from this folder of wheels", kinds.Folder),
@@ -66,7 +65,7 @@ class Algorithm(OreFieldAlgorithm):
             ),
             advanced(
                 path("BASE_PYTHON", "Python to build on", kinds.File),
-                "3.10 or later. By default QGIS's own, or else one that is installed.",
+                f"It must be {PYTHON}. By default an installed one, or else one is downloaded.",
             ),
             advanced(
                 parameters.text("INDEX", "Extra package index"),
@@ -76,7 +75,7 @@ class Algorithm(OreFieldAlgorithm):
                 QgsProcessingParameterFolderDestination(
                     "SAVED_WHEELS", "Also save the wheels in", None, True, False
                 ),
-                "For an offline computer with the same system and QGIS.",
+                "For an offline computer with the same system. Python and uv are saved too.",
             ),
             QgsProcessingOutputFile("PYTHON", "The engine's Python"),
         ]
@@ -85,25 +84,20 @@ class Algorithm(OreFieldAlgorithm):
         wheels, base = request.read("File", "WHEELS"), request.read("File", "BASE_PYTHON")
         if wheels and not any(Path(wheels).glob("*.whl")):
             raise InputError(f"The folder {wheels} holds no wheels (.whl files).")
-        wheels = wheels and Path(wheels).resolve().as_uri()
-        installer = Installer(request, wheels, request.read("String", "INDEX").strip())
-        made = set_up(
-            request,
-            installer,
-            [Python(Path(base).absolute())] if base else installed_pythons(),
+        index, saved = request.read("String", "INDEX"), outputs.destinations.get("SAVED_WHEELS")
+        order = Order(
+            Sources(Path(wheels).resolve() if wheels else None, index.strip(), proxy_variables()),
             [extra for extra in (NETWORKS, CLUSTER) if request.read("Boolean", extra.upper())],
             request.read("Boolean", "AFRESH"),
+            Path(base).absolute() if base else None,
+            outputs.staged(Path(saved, "_")).parent if saved else None,
         )
-        if folder := outputs.destinations.get("SAVED_WHEELS"):
-            request.feedback.setProgressText("Saving the wheels")
-            installer.save_wheels(
-                made.python, made.groups, outputs.staged(Path(folder, "_")).parent
-            )
+        python = set_up(request, order)
         models.add_to_profile()
         request.note("OreField is ready.")
         if named := settings.read(settings.PYTHON):
             request.warn(f"OreField's Processing settings name {named}, which is used instead.")
-        return {"PYTHON": str(made.python.path)}
+        return {"PYTHON": str(python.path)}
 
     def postProcessAlgorithm(
         self, context: QgsProcessingContext, feedback: QgsProcessingFeedback

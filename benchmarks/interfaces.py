@@ -8,16 +8,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import skgstat
 from qgis.core import QgsProcessingFeedback
 
 from ..provider.clock import COMPUTING, FIGURES, PHASES, READING, START_UP, WRITING
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
-from .deposits import write_drill_tables
 from .surveys import SIDE, SQUARE, write_covariates, write_faults, write_survey
 from .timing import header, row, timed
+from .two_pythons import in_engine
 
 _SEED = 9  # nothing was tuned to these inputs
 Run = tuple[str, str, dict[str, Any]]
@@ -60,7 +58,10 @@ def _runs(folder: Path, is_large: bool) -> Iterator[Run]:
     rasters = {"COVARIATES": write_covariates(folder, side, _SEED)}
     if not is_large:
         yield "sampledata", "one district", {"OUTPUT": str(folder / "data"), "LOAD": False}
-        meuse = {"INPUT": _write_meuse(folder / "meuse.csv"), "FIELD": "zinc"}
+        meuse = {
+            "INPUT": in_engine("benchmarks.surveys:write_meuse", folder / "meuse.csv"),
+            "FIELD": "zinc",
+        }
         yield "kriging", "Meuse, with the defaults", meuse | files("tif", "OUTPUT", "STD_ERROR")
     yield "explore", many, survey(count) | rasters | report
     yield "variogram", many, survey(count) | report
@@ -88,7 +89,9 @@ def _runs(folder: Path, is_large: bool) -> Iterator[Run]:
         simulated | cells(side // 4) | scores,
     )
 
-    tables, count = write_drill_tables(folder, 22 if is_large else 4, _SEED)
+    tables, count = in_engine(
+        "benchmarks.deposits:write_drill_tables", folder, 22 if is_large else 4, _SEED
+    )
     composites, blocks = str(folder / "composites.gpkg"), str(folder / "blocks.tif")
     yield "composite", f"{count:,} assays", tables | {"OUTPUT": composites}
     holes = {"INPUT": composites, "FIELD": "Cu"} | report
@@ -100,12 +103,6 @@ def _runs(folder: Path, is_large: bool) -> Iterator[Run]:
     yield "gradetonnage", size, model | files("csv", "OUTPUT") | report
     yield "section", size, model | files("tif", "OUTPUT")
     yield "exportblocks", size, model | files("csv", "OUTPUT")
-
-
-def _write_meuse(path: Path) -> str:
-    table = np.hstack(skgstat.data.meuse(variable="zinc")["sample"])
-    np.savetxt(path, table, "%d", ",", header="x,y,zinc", comments="")
-    return str(path)
 
 
 def _phases(log: str) -> dict[str, float]:

@@ -10,11 +10,11 @@ from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
-from .deposits import write_drill_tables
 from .memory import measure
 from .sample_runs import sample_inputs
 from .surveys import SIDE, SQUARE, write_survey
 from .timing import header, row
+from .two_pythons import in_engine
 
 _SECONDS_BEFORE_CANCEL = 0.7
 
@@ -42,7 +42,8 @@ def _scaled(folder: Path, times: int) -> None:
     measure(
         f"`kdads`: {size}, 2 realisations", "kdads", **survey, **grid, REALISATIONS=2, OUTPUT=output
     )
-    raw, count = write_drill_tables(folder, round(21.5 * times**0.5))
+    holes_per_side = round(21.5 * times**0.5)
+    raw, count = in_engine("benchmarks.deposits:write_drill_tables", folder, holes_per_side)
     size, composites = f"{count:,} composites", folder / "composites.gpkg"
     measure(f"`composite`: {size}", "composite", **raw, OUTPUT=composites)
     measure(f"`grademodel`: {size}", "grademodel", INPUT=composites, FIELD="Cu", OUTPUT=output)

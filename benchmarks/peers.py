@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,6 @@ from qgis.core import Qgis
 
 from ..engine.arrays import Floats
 from ..engine.grid import Grid
-from ..engine.mapping.structures import distance_to
 from ..scripts.demo import process
 from .memory import Cost, cost_of
 from .surveys import (
@@ -28,6 +28,7 @@ from .surveys import (
     write_survey,
 )
 from .timing import header, row, timed
+from .two_pythons import in_engine
 
 _RIVALS = Path(__file__).parent / "rivals"
 _NEIGHBOURS, _SEED = 32, 5
@@ -141,7 +142,8 @@ def _structures(folder: Path) -> None:
         qgis("gdal:rasterize", INPUT=faults, BURN=1, DATA_TYPE=0, **cells, OUTPUT=burnt),
         qgis("gdal:proximity", INPUT=burnt, UNITS=0, OUTPUT=maps[1]),
     ]
-    errors = (_rmse(path, lambda centres: distance_to(segments, centres)) for path in maps)
+    exact = partial(in_engine, "engine.mapping.structures:distance_to", segments)
+    errors = (_rmse(path, exact) for path in maps)
     theirs = Cost(sum(step.seconds for step in steps), max(step.peak for step in steps))
     peer = f"GDAL {gdal.__version__} rasterize + proximity"
     _row("Fault distance: 40,000 segments, 4 million cells", ours, peer, theirs, *errors)

@@ -55,7 +55,9 @@ class ScikitForest:
         for name, array in zip(_ARRAYS, self._trees[2:], strict=False):
             nodes[name] = array[own]
         estimator.n_outputs_ = width = values.shape[1]
-        estimator.tree_ = Tree(self._trees.feature.max() + 1, np.ones(width, np.intp), width)
+        estimator.is_categorical_ = None
+        no_categories = np.full(self._trees.feature.max() + 1, -1, np.intp)
+        estimator.tree_ = Tree(len(no_categories), np.ones(width, np.intp), width, no_categories)
         sizes = {"max_depth": int(self._trees.depth[own].max()), "node_count": len(nodes)}
         estimator.tree_.__setstate__(sizes | {"nodes": nodes, "values": values[:, :, None]})
         return estimator

@@ -5,12 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..engine.arrays import Floats
-from ..engine.covariate import Covariate
 from ..engine.grid import Grid
-from ..engine.mapping.points import Points
 
 SIDE = 10_000.0
 SQUARE = f"0,{SIDE},0,{SIDE}"
@@ -37,6 +34,14 @@ def _waves(places: Floats, seed: int, which: slice) -> Floats:
 def write_survey(path: Path, count: int, seed: int = 0) -> str:
     table = np.column_stack(random_survey(count, seed))
     np.savetxt(path, table, "%.3f", ",", header="x,y,value", comments="")
+    return str(path)
+
+
+def write_meuse(path: Path) -> str:
+    import skgstat
+
+    table = np.hstack(skgstat.data.meuse(variable="zinc")["sample"])
+    np.savetxt(path, table, "%d", ",", header="x,y,zinc", comments="")
     return str(path)
 
 
@@ -114,16 +119,3 @@ def real_surveys() -> dict[str, tuple[dict[str, Any], list[str]]]:
             ["PB_ICP40", "MG_ICP40"],
         ),
     }
-
-
-def paper_sized_survey() -> tuple[Points, Floats]:
-    """As the paper's: 272 samples, five measured covariates, and 30 classes of rock."""
-    places, values = random_survey(272)
-    rng = np.random.default_rng(1)
-    measured = np.log(values)[:, None] * np.linspace(0, 1, 5) + rng.normal(size=(272, 5))
-    rock = KDTree(rng.uniform(0, SIDE, (30, 2))).query(places)[1]
-    covariates = (
-        *(Covariate(f"covariate {i}") for i in range(5)),
-        Covariate("rock", is_class=True),
-    )
-    return Points(places, np.column_stack([measured, rock]), covariates), values

@@ -2,12 +2,9 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 
-def timed(work: Callable[[], Result], repeats: int = 3) -> tuple[float, Result]:
+def timed[Result](work: Callable[[], Result], repeats: int = 3) -> tuple[float, Result]:
     """The least of several times, which leaves out compiling and other programs' noise."""
     runs = []
     for _ in range(repeats):

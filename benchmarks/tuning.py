@@ -4,20 +4,22 @@ import time
 from functools import partial
 
 import numpy as np
+from scipy.spatial import KDTree
 from sklearn.ensemble import AdaBoostRegressor, RandomForestRegressor
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
 from ..engine.arrays import Flags, Floats
+from ..engine.covariate import Covariate
 from ..engine.learners import grids
 from ..engine.learners.backbones import fit_backbone
 from ..engine.learners.learner import Inputs
 from ..engine.learners.tuning import inner_folds
-from ..engine.mapping.points import Encoding
+from ..engine.mapping.points import Encoding, Points
 from ..engine.parallel import spread
 from ..engine.validation.folds import spatial_folds
-from .surveys import paper_sized_survey
+from .surveys import SIDE, random_survey
 from .timing import header, row
 
 _OUTER_FOLDS_TIMED = 2  # of ten: all ten would keep the peer busy for half an hour
@@ -69,3 +71,16 @@ def _warm_up(_: int = 0) -> None:
 def _ours(name: str, features: Floats, values: Floats, held_out: Flags) -> Floats:
     learner = fit_backbone(name, Inputs(features[~held_out]), values[~held_out], 0, published=True)
     return learner.predict(Inputs(features[held_out]))
+
+
+def paper_sized_survey() -> tuple[Points, Floats]:
+    """As the paper's: 272 samples, five measured covariates, and 30 classes of rock."""
+    places, values = random_survey(272)
+    rng = np.random.default_rng(1)
+    measured = np.log(values)[:, None] * np.linspace(0, 1, 5) + rng.normal(size=(272, 5))
+    rock = KDTree(rng.uniform(0, SIDE, (30, 2))).query(places)[1]
+    covariates = (
+        *(Covariate(f"covariate {i}") for i in range(5)),
+        Covariate("rock", is_class=True),
+    )
+    return Points(places, np.column_stack([measured, rock]), covariates), values

@@ -4,3 +4,6 @@ QGIS's own process imports the modules that need only NumPy, so this file import
 """
 
 __version__ = "0.1.0"
+
+# `setup` installs this one. PyKrige, and the SciPy that scikit-gstat allows, have no later builds.
+PYTHON_VERSION = (3, 14)

@@ -1,77 +1,80 @@
-"""Finds real Pythons, as sys.executable is QGIS itself, and starts one apart from QGIS."""
-
-from __future__ import annotations
+"""Starts programs apart from QGIS, whose variables and DLLs would break the engine's libraries."""
 
 import os
-import subprocess
+import subprocess  # nosec B404
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from qgis.core import QgsApplication
+from ..engine import __version__
 
-from . import about
-
-# These would put QGIS's packages in the engine's way, or send pip's into QGIS's.
+# These would put QGIS's packages in the engine's way, or send the engine's into QGIS's.
 _DROPPED = ("PYTHON", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_USER", "MPLBACKEND")
+# Each needs only those before it.
+_VISUAL_CPP_RUNTIME = (
+    *("vcruntime140", "vcruntime140_1", "vcruntime140_threads", "msvcp140", "msvcp140_1"),
+    *("msvcp140_2", "msvcp140_atomic_wait", "concrt140", "vcomp140"),
+)
 
 
 class Python(NamedTuple):
-    """`home` is the PYTHONHOME of one that can't find its standard library alone."""
+    """One that runs the engine. `folder` is OreField's own, in the QGIS profile."""
 
     path: Path
-    home: str = ""
+    folder: Path
+
+    @property
+    def kernel_cache(self) -> Path:
+        """By release, as numba misses a change to a kernel that another file's kernel calls."""
+        return self.folder / "numba" / __version__
+
+    @property
+    def variables(self) -> dict[str, str]:
+        variables = inherited_variables()
+        variables["PATH"] = os.pathsep.join(map(str, _search_path(self.path)))
+        variables["PYTHONPATH"] = str(Path(__file__).parent / "shim")
+        variables["PYTHONUTF8"] = variables["PYTHONNOUSERSITE"] = "1"
+        variables.setdefault("NUMBA_CACHE_DIR", str(self.kernel_cache))
+        if sys.platform == "win32":
+            variables["OREFIELD_RUNTIME"] = os.pathsep.join(map(str, _qgis_runtime()))
+        return variables
 
 
-def own_folder() -> Path:
-    """In the QGIS profile, so that it outlasts an update of the plugin."""
-    return Path(QgsApplication.qgisSettingsDirPath(), "orefield")
+def inherited_variables() -> dict[str, str]:
+    return {key: text for key, text in os.environ.items() if not key.startswith(_DROPPED)}
 
 
-def kernel_cache() -> Path:
-    """By release, as numba misses a change to a kernel that another file's kernel calls."""
-    return own_folder() / "numba" / about.version()
+def in_environment(folder: Path) -> Path:
+    return folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 
 
-def qgis_python() -> Python:
+def qgis_python() -> Path:
+    """sys.executable is QGIS itself."""
     prefix, name = Path(sys.base_exec_prefix), "python{}.{}".format(*sys.version_info)
     if sys.platform == "win32":
-        return Python(prefix / "python.exe")
+        return prefix / "python.exe"
     places = [Path(sys.exec_prefix, "bin", name), prefix / "bin" / name, prefix / "bin" / "python3"]
     if sys.platform == "darwin":  # newer bundles keep it beside QGIS, and its library elsewhere
         places.append(Path(sys.executable).with_name(name))
-    found = next(filter(Path.is_file, places), places[0])
-    return Python(found, sys.base_prefix if sys.platform == "darwin" else "")
+    return next(filter(Path.is_file, places), places[0])
 
 
-def installed_pythons() -> list[Python]:
-    """QGIS's own, and then any in the usual places, for where that is too old or lacks pip."""
-    if sys.platform == "win32":
-        folders = Path(os.environ["LOCALAPPDATA"], "Programs", "Python").glob("Python31?")
-        others = [folder / "python.exe" for folder in folders]
-    else:
-        folders_named = ("/usr/local/bin", "/opt/homebrew/bin", "/usr/bin")
-        others = [path for name in folders_named for path in Path(name).glob("python3.1?")]
-    # The oldest first, as the libraries are late with wheels for the newest.
-    return list(dict.fromkeys([qgis_python(), *map(Python, sorted(others))]))
-
-
-def in_environment(folder: Path, home: str) -> Python:
-    inner = "Scripts/python.exe" if sys.platform == "win32" else "bin/python"
-    return Python(folder / inner, home)
+def is_in_qgis_bundle(path: Path) -> bool:
+    """macOS lets the Python in there load only libraries that QGIS's makers have signed."""
+    return any(part.startswith("QGIS") and part.endswith(".app") for part in path.resolve().parts)
 
 
 def start(
-    python: Python, arguments: list[str], more: Mapping[str, str] | None = None, **streams: Any
+    command: Sequence[str | Path], variables: Mapping[str, str], folder: Path, **streams: Any
 ) -> subprocess.Popen[str]:
-    """From an empty folder, with no console window, and leading a process group of its own."""
-    empty = own_folder() / "empty"
+    """From an empty folder in `folder`, with no console window, and leading a process group."""
+    empty = folder / "empty"
     empty.mkdir(parents=True, exist_ok=True)
-    return subprocess.Popen(
-        [str(python.path), "-s", *arguments],
+    return subprocess.Popen(  # nosec B603
+        list(map(str, command)),
         cwd=empty,
-        env={**_variables(python), **(more or {})},
+        env=variables,
         encoding="utf-8",
         errors="replace",
         start_new_session=True,
@@ -80,24 +83,21 @@ def start(
     )
 
 
-def _variables(python: Python) -> dict[str, str]:
-    variables = {key: text for key, text in os.environ.items() if not key.startswith(_DROPPED)}
-    variables["PATH"] = os.pathsep.join(map(str, _search_path(python)))
-    variables["PYTHONPATH"] = str(Path(__file__).parent / "shim")
-    variables["PYTHONUTF8"] = variables["PYTHONNOUSERSITE"] = "1"
-    if python.home:
-        variables["PYTHONHOME"] = python.home
-    variables.setdefault("NUMBA_CACHE_DIR", str(kernel_cache()))
-    return variables
-
-
-def _search_path(python: Python) -> list[Path]:
+def _search_path(python: Path) -> list[Path]:
     """QGIS's PATH leads with Qt's and GDAL's DLLs, which would be loaded for the engine's own."""
     if sys.platform != "win32":
-        return [python.path.parent, *map(Path, ("/usr/bin", "/bin", "/usr/sbin", "/sbin"))]
+        return [python.parent, *map(Path, ("/usr/bin", "/bin", "/usr/sbin", "/sbin"))]
     system = Path(os.environ["SYSTEMROOT"], "System32")
-    folders = [python.path.parent, python.path.parent / "Library" / "bin", system, system.parent]
+    folders = [python.parent, python.parent / "Library" / "bin", system, system.parent]
     folders += [system / "Wbem", system / "WindowsPowerShell" / "v1.0"]  # joblib counts cores there
-    if root := os.environ.get("OSGEO4W_ROOT"):
-        folders.append(Path(root, "bin"))  # its Python's own runtime, behind the system's
     return folders
+
+
+def _qgis_runtime() -> list[Path]:
+    """QGIS's copies of the Visual C++ runtime, for the shim to load where Windows has none."""
+    folders = [Path(sys.executable).parent, Path(sys.base_prefix), *map(Path, os.get_exec_path())]
+    found = (
+        next(filter(os.path.isfile, (folder / f"{name}.dll" for folder in folders)), None)
+        for name in _VISUAL_CPP_RUNTIME
+    )
+    return [path.absolute() for path in found if path]

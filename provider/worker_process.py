@@ -1,14 +1,12 @@
 """One worker process: starting it, talking to it and ending it."""
 
-from __future__ import annotations
-
 import json
 import queue
-import subprocess
+import subprocess  # nosec B404
 import threading
 from collections import deque
 from contextlib import suppress
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from ..engine.errors import SET_UP_REMEDY, InputError
 from ..engine.process_tree import end_tree
@@ -19,13 +17,15 @@ class Worker:
     def __init__(self, python: Python) -> None:
         self.python = python
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        command = [str(python.path), "-s", "-m", "orefield.engine.worker"]
         try:
-            self._process = start(python, ["-m", "orefield.engine.worker"], None, **pipes)
+            self._process = start(command, python.variables, python.folder, **pipes)
         except OSError as error:
             raise InputError(
                 f"OreField's engine can't start with {python.path} ({error.strerror}). "
                 f"{SET_UP_REMEDY}"
             ) from None
+        self._requests = cast(IO[str], self._process.stdin)
         self._replies: queue.SimpleQueue[tuple[str, Any]] = queue.SimpleQueue()
         self._last_words: deque[str] = deque(maxlen=12)
         self._listeners = [
@@ -43,10 +43,9 @@ class Worker:
         return self._process.poll() is None
 
     def send(self, **request: object) -> None:
-        assert self._process.stdin
         with suppress(OSError):  # a dead worker is reported by `reply`
-            self._process.stdin.write(json.dumps(request) + "\n")
-            self._process.stdin.flush()
+            self._requests.write(json.dumps(request) + "\n")
+            self._requests.flush()
 
     def reply(self, seconds: float) -> tuple[str, Any]:
         """The next reply, ("waiting", None) if none comes in time, or ("died", the reason)."""
@@ -60,9 +59,8 @@ class Worker:
         if self.is_alive:
             end_tree(self._process.pid)
         self._process.wait()
-        assert self._process.stdin
         with suppress(OSError):
-            self._process.stdin.close()
+            self._requests.close()
 
     def _keep_last_words(self, stream: IO[str]) -> None:
         with stream:

@@ -1,30 +1,36 @@
 """Run, test, package and benchmark this checkout in an environment that has real QGIS.
 
     python scripts/dev.py demo [FOLDER]    the main job, on synthetic data, through qgis_process
-    python scripts/dev.py test [ARGS...]   ruff, mypy, import-linter and pytest (ARGS go to pytest)
+    python scripts/dev.py test [ARGS...]   ruff, mypy, import-linter, Bandit, and pytest with ARGS
     python scripts/dev.py run CMD...       any command, with the plugin enabled in a scratch profile
+    python scripts/dev.py engine ARGS...   the same with the engine's Python, which has no QGIS
     python scripts/dev.py zip              dist/orefield.zip, for "Install from ZIP"
     python scripts/dev.py reference        docs/algorithms.md, from the algorithms
-    python scripts/dev.py prove            the ZIP in a bare QGIS 3.40, and the engine alone
+    python scripts/dev.py prove            the ZIP in a bare QGIS, and the engine alone
+    python scripts/dev.py wine [ARGS...]   the tests that need no QGIS, on Windows's Python
     python scripts/dev.py bench [NAME...]  the table of peers, or other benchmarks, or "all"
 
 It needs Python's standard library and one of micromamba, mamba or conda.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import zipfile
+from collections.abc import Callable
+from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 SOURCE_PACKAGES = ["algorithms", "engine", "provider"]
+NO_TESTS = 5  # pytest's exit status
+IN_PARALLEL = ["--numprocesses=2", "--dist=loadfile"]
 SHIPPED = [
     "__init__.py",
     "metadata.txt",
@@ -59,24 +65,39 @@ def package_manager() -> str:
     sys.exit("This needs micromamba, mamba or conda on PATH, to install QGIS from conda-forge.")
 
 
-def built_environment(recipe_file: str = "environment.yml") -> Path:
-    """The environment for today's recipe, built if it isn't there whole."""
-    recipe = (CHECKOUT / recipe_file).read_bytes()
-    prefix = cache_folder() / f"env-{fingerprint(recipe)}"
+def built_once(prefix: Path, build: Callable[[], int]) -> Path:
+    """`build` gives an exit status. Another checkout may be building the same folder."""
     finished = prefix / "orefield-finished"
-    if not finished.exists():
-        manager = package_manager()
-        print(f"Building the environment in {prefix} (once; up to 4 GB).", file=sys.stderr)
-        shutil.rmtree(prefix, ignore_errors=True)
+    if finished.exists():
+        return prefix
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    # The standard library's one lock that works on every system, and ends with its process.
+    with closing(sqlite3.connect(prefix.with_suffix(".lock"), timeout=3600)) as lock:
+        lock.execute("BEGIN EXCLUSIVE")
+        if not finished.exists():
+            print(f"Building the environment in {prefix} (once).", file=sys.stderr)
+            shutil.rmtree(prefix, ignore_errors=True)
+            if build():
+                sys.exit("The environment could not be built: see the messages above.")
+            finished.touch()
+    return prefix
+
+
+def built_environment(recipe_file: str = "environment.yml", platform: str = "") -> Path:
+    """The conda environment for today's recipe."""
+    recipe = (CHECKOUT / recipe_file).read_bytes()
+    prefix = cache_folder() / f"env-{fingerprint(recipe + platform.encode())}"
+
+    def build() -> int:
         with tempfile.TemporaryDirectory() as folder:
             # The managers write beside the recipe, and the checkout may be read-only.
             copy = Path(folder, "environment.yml")
             copy.write_bytes(recipe)
-            command = [manager, "env", "create", "-y", "-q", "-p", str(prefix), "-f", str(copy)]
-            if subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr):
-                sys.exit("The environment could not be built: see the messages above.")
-        finished.touch()
-    return prefix
+            create = ["env", "create", "-y", "-q", "-p", str(prefix), "-f", str(copy)]
+            command = [package_manager(), *create, *(["--platform", platform] if platform else [])]
+            return subprocess.call(command, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+
+    return built_once(prefix, build)
 
 
 def activated_variables(prefix: Path) -> dict[str, str]:
@@ -134,6 +155,25 @@ def qgis_variables(prefix: Path) -> dict[str, str]:
     return variables
 
 
+def engine_python(variables: dict[str, str]) -> Path:
+    """In an environment that QGIS's Python builds, as it does for a user, if it isn't there."""
+    lists = [*sorted(CHECKOUT.glob("requirements/*.txt")), CHECKOUT / "scripts" / "tools.txt"]
+    base = built_environment("scripts/engine-python.yml")
+    recipe = os.fsencode(base) + b"".join(path.read_bytes() for path in lists)
+    prefix = cache_folder() / f"engine-{fingerprint(recipe)}"
+    python = base / ("python.exe" if sys.platform == "win32" else "bin/python")
+    command = [
+        "python",
+        "-m",
+        "orefield.scripts.engine_environment",
+        str(prefix),
+        f"--base={python}",
+    ]
+    built_once(prefix, lambda: run(command, variables=variables))
+    return prefix / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+
+@cache
 def command_variables() -> dict[str, str]:
     variables = qgis_variables(built_environment())
     home = checkout_home()
@@ -147,7 +187,18 @@ def command_variables() -> dict[str, str]:
         QGIS_CUSTOM_CONFIG_PATH=str(home / "qgis"),
         NUMBA_CACHE_DIR=str(home / "numba" / kernel_fingerprint()),
     )
+    variables.setdefault("UV_CACHE_DIR", str(cache_folder() / "uv"))
+    engine = engine_python(variables)
+    # QGIS's programs come first, then the engine's (ruff, mypy, dask), and then the system's.
+    own, prefix = variables["PATH"].split(os.pathsep), variables["CONDA_PREFIX"]
+    first = [entry for entry in own if entry.startswith(prefix)]
+    variables["PATH"] = os.pathsep.join(dict.fromkeys([*first, str(engine.parent), *own]))
+    variables["OREFIELD_PYTHON"] = str(engine)
     return variables
+
+
+def in_engine(*arguments: str) -> list[str]:
+    return [command_variables()["OREFIELD_PYTHON"], *arguments]
 
 
 def run(
@@ -165,16 +216,38 @@ def run(
     return 0
 
 
+def pytest(arguments: list[str], folder: Path | None = None) -> int:
+    """The engine's tests run on its Python, and all others on QGIS's."""
+    tests = CHECKOUT / "tests"
+    paths = {word: ((folder or Path()) / word.partition("::")[0]).resolve() for word in arguments}
+    named = {word: p for word, p in paths.items() if tests in p.parents or p.is_file()}
+    named = {word: p for word, p in named.items() if p.is_dir() or p.suffix == ".py"}
+    options = [word for word in arguments if word not in named and paths[word] != tests]
+    engine = [word for word, path in named.items() if path.is_relative_to(tests / "engine")]
+    others = [word for word in named if word not in engine]
+    if not named:
+        engine, others = [str(tests / "engine")], [str(tests), f"--ignore={tests / 'engine'}"]
+    statuses = {
+        run([*python, "-m", "pytest", *options, *own], folder=folder)
+        for python, own in [(in_engine(), engine), (["python"], others)]
+        if own
+    }
+    return max(statuses - {NO_TESTS}, default=NO_TESTS)  # -k may match nothing on one side
+
+
 def test(pytest_arguments: list[str]) -> int:
-    packages = [f"--package=orefield.{name}" for name in [*SOURCE_PACKAGES, "benchmarks"]]
+    def packages(*names: str) -> list[str]:
+        return [f"--package=orefield.{name}" for name in names]
+
     return run(
         ["ruff", "check", "--no-cache", "."],
         ["ruff", "format", "--no-cache", "--check", "."],
-        ["mypy", *packages, "--package=orefield.scripts"],
+        ["mypy", *packages(*SOURCE_PACKAGES, "benchmarks", "scripts")],
         ["lint-imports", "--no-cache", "--no-logo"],
-        ["pytest", "--numprocesses=2", "--dist=loadfile", *pytest_arguments],
+        # The plugin repository blocks a ZIP for a finding of any severity.
+        ["bandit", "--quiet", "--recursive", "__init__.py", *SOURCE_PACKAGES],
         folder=CHECKOUT,
-    )
+    ) or pytest([*IN_PARALLEL, *pytest_arguments], CHECKOUT)
 
 
 def build_zip(folder: Path) -> Path:
@@ -189,20 +262,23 @@ def build_zip(folder: Path) -> Path:
 
 
 def prove() -> int:
-    variables = qgis_variables(built_environment("scripts/stock-qgis.yml"))
+    stock = qgis_variables(built_environment("scripts/stock-qgis.yml"))
+    too_old = qgis_variables(built_environment("scripts/too-old-qgis.yml"))
     with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
         # The scripts come from the checkout, and the plugin and the engine from what was built.
-        plugin = ["python", "-m", "scripts.prove_plugin", str(build_zip(folder))]
-        engine = ["python", "-m", "scripts.prove_engine", scratch]
-        return run(plugin, engine, folder=CHECKOUT, variables=variables)
+        plugin = ["python", "-m", "scripts.prove_plugin", str(build_zip(Path(scratch)))]
+        return (
+            run([*plugin, "--too-old"], folder=CHECKOUT, variables=too_old)
+            or run(plugin, folder=CHECKOUT, variables=stock)
+            or run(in_engine("-m", "scripts.prove_engine", scratch), folder=CHECKOUT)
+        )
 
 
 def bench(names: list[str]) -> int:
     variables = command_variables()
     if not names or {"peers", "all"} & set(names):
         variables["OREFIELD_R"] = str(built_environment("benchmarks/peers.yml"))
-    return run(["python", "-m", "orefield.benchmarks", *names], variables=variables)
+    return run(in_engine("-m", "orefield.benchmarks", *names), variables=variables)
 
 
 def main(command: str = "", *rest: str) -> int:
@@ -212,7 +288,9 @@ def main(command: str = "", *rest: str) -> int:
     if command == "test":
         return test(list(rest))
     if command == "run" and rest:
-        return run(list(rest))
+        return pytest(list(rest[1:])) if rest[0] == "pytest" else run(list(rest))
+    if command == "engine":
+        return run(in_engine(*rest))
     if command == "zip":
         print(build_zip(CHECKOUT / "dist"))
         return 0
@@ -220,6 +298,8 @@ def main(command: str = "", *rest: str) -> int:
         return run(["python", "-m", "orefield.scripts.reference"])
     if command == "prove":
         return prove()
+    if command == "wine":
+        return run(["python", "-m", "orefield.scripts.wine", *rest])
     if command == "bench":
         return bench(list(rest))
     print(__doc__, file=sys.stderr)

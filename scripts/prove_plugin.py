@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -61,14 +62,25 @@ def refusal(folder: Path) -> str:
     return ""
 
 
-def main(archive: Path) -> None:
-    folder = archive.parent / "Géologie 1"
+def install(archive: Path, folder: Path) -> Path:
     for name in [name for name in os.environ if name.startswith(("OREFIELD", "NUMBA"))]:
         del os.environ[name]
     plugins = enabled_profile(folder) / "python" / "plugins"
     with zipfile.ZipFile(archive) as opened:
         opened.extractall(plugins)
     os.environ.update(QGIS_CUSTOM_CONFIG_PATH=str(folder), QGIS_PLUGINPATH=str(plugins))
+    return plugins
+
+
+def prove_refusal(archive: Path) -> None:
+    install(archive, folder := archive.parent / "too old")
+    words = refusal(folder)
+    is_plain = "OreField needs Python 3.12 or later" in words and "Traceback" not in words
+    require(is_plain, f"in a QGIS with Python {platform.python_version()}, it says what it needs")
+
+
+def main(archive: Path) -> None:
+    plugins = install(archive, folder := archive.parent / "Géologie 1")
     packages = Path(sysconfig.get_path("purelib"))
     before = files_under(packages, "*.py")
 
@@ -112,4 +124,4 @@ def main(archive: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    (prove_refusal if "--too-old" in sys.argv else main)(Path(sys.argv[1]))

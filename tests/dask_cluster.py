@@ -3,8 +3,9 @@
 import json
 import subprocess
 import time
+from importlib.util import find_spec
 
-from distributed import Client
+from orefield.benchmarks.two_pythons import in_engine
 
 _LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
@@ -15,6 +16,17 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return found
+
+
+def counts_by_worker(address):
+    from distributed import Client
+
+    def count(dask_worker):
+        state, threads = dask_worker.state, dask_worker.active_threads
+        return {"run": state.executed_count, "running": len(threads), "held": len(state.tasks)}
+
+    with Client(address, set_as_default=False) as client:
+        return list(client.run(count).values())
 
 
 class DaskCluster:
@@ -37,8 +49,7 @@ class DaskCluster:
         self._workers = [worker for worker in self._workers if worker.poll() is None]
         for _ in range(count - len(self._workers)):
             self._workers.append(self._start("worker", self.address, "--nthreads=1", "--no-nanny"))
-        with Client(self.address, set_as_default=False) as client:
-            client.wait_for_workers(count, 60)
+        wait_until(lambda: len(self._counts()) >= count)
 
     def kill_worker(self, pid):
         (worker,) = (worker for worker in self._workers if worker.pid == pid)
@@ -46,17 +57,18 @@ class DaskCluster:
         worker.wait()
 
     def tasks_run(self):
-        return self._sum(lambda dask_worker: dask_worker.state.executed_count)
+        return sum(counts["run"] for counts in self._counts())
 
     def tasks_running(self):
-        return self._sum(lambda dask_worker: len(dask_worker.active_threads))
+        return sum(counts["running"] for counts in self._counts())
 
     def tasks_held(self):
-        return self._sum(lambda dask_worker: len(dask_worker.state.tasks))
+        return sum(counts["held"] for counts in self._counts())
 
-    def _sum(self, of_worker):
-        with Client(self.address, set_as_default=False) as client:
-            return sum(client.run(of_worker).values())
+    def _counts(self):
+        if find_spec("distributed"):
+            return counts_by_worker(self.address)
+        return in_engine("tests.dask_cluster:counts_by_worker", self.address)
 
     def _start(self, *arguments):
         return subprocess.Popen(

@@ -1,16 +1,20 @@
-"""OSGeo4W keeps the DLLs of Python's ssl and sqlite3 in QGIS's bin, unseen by a venv.
+"""Lends the engine QGIS's Visual C++ runtime, on a Windows that has none.
 
-That folder is searched for these modules alone, as its other DLLs would break the libraries'.
+A DLL that is loaded already is found by its name, so QGIS's folders, whose other DLLs would break
+the libraries, need never be searched. Windows's own copy goes first, as it may be newer.
 """
 
-import importlib
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
 
-if sys.platform == "win32" and "OSGEO4W_ROOT" in os.environ:
-    with os.add_dll_directory(str(Path(os.environ["OSGEO4W_ROOT"], "bin").resolve())):
-        for name in ("_ssl", "_hashlib", "_sqlite3", "_lzma", "_bz2"):
-            with suppress(ImportError):
-                importlib.import_module(name)
+if sys.platform == "win32":
+    import ctypes
+
+    for path in filter(None, os.environ.get("OREFIELD_RUNTIME", "").split(os.pathsep)):
+        try:
+            ctypes.WinDLL(Path(path).name)
+        except OSError:
+            with suppress(OSError):  # the library that needs it will say so
+                ctypes.WinDLL(path)

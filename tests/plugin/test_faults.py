@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import venv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -24,6 +23,7 @@ from qgis.PyQt.QtCore import QThread
 
 from orefield.benchmarks.sample_runs import sample_inputs
 from orefield.provider import about, worker_pool
+from orefield.provider.pythons import in_environment
 from orefield.tests.plugin.support import SQUARE, command_line, krige, read_raster, run, write_csv
 
 
@@ -155,14 +155,19 @@ def test_a_killed_qgis_leaves_no_worker(survey_csv, tmp_path):
     assert list(tmp_path.iterdir()) == [survey_csv]
 
 
-def new_python(folder, **options):
-    venv.create(folder / "env", symlinks=sys.platform != "win32", **options)
-    return folder / "env" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+def new_python(folder):
+    subprocess.run([os.environ["OREFIELD_PYTHON"], "-m", "venv", "--without-pip", folder / "env"])
+    return in_environment(folder / "env")
 
 
 def test_a_python_without_the_libraries_is_named_with_the_remedy(survey_csv, tmp_path, monkeypatch):
     python = new_python(tmp_path)
-    for path, message in [(python, "No module named 'numpy'"), (tmp_path / "none", "can't start")]:
+    for path, message in [
+        (python, "No module named 'numpy'"),
+        (tmp_path / "none", "can't start"),
+        (sys.executable, r"needs Python 3\.14, and .* is 3\.12"),
+        (tmp_path / "QGIS-LTR.app/Contents/MacOS/python3", "macOS lets load none"),
+    ]:
         monkeypatch.setenv("OREFIELD_PYTHON", str(path))
         with pytest.raises(QgsProcessingException, match=message) as refusal:
             krige(survey_csv)
@@ -170,10 +175,10 @@ def test_a_python_without_the_libraries_is_named_with_the_remedy(survey_csv, tmp
 
 
 def test_a_broken_library_is_named_with_the_remedy(survey_csv, tmp_path, monkeypatch):
-    python = new_python(tmp_path, system_site_packages=True)
-    next(tmp_path.glob("**/site-packages")).joinpath("numba.py").write_text(
-        "raise ValueError('numpy.dtype size changed')"
-    )
+    python, packages = new_python(tmp_path), next(tmp_path.glob("**/site-packages"))
+    libraries = next(Path(os.environ["OREFIELD_PYTHON"]).parents[1].glob("**/site-packages"))
+    (packages / "libraries.pth").write_text(str(libraries))
+    (packages / "numba.py").write_text("raise ValueError('numpy.dtype size changed')")
     monkeypatch.setenv("OREFIELD_PYTHON", str(python))
     with pytest.raises(QgsProcessingException, match=r"Set up.*load a library \(numpy.dtype size"):
         krige(survey_csv)

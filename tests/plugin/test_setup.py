@@ -1,65 +1,51 @@
-"""`setup` in a new profile, with real pip. Its wheels only point to this environment's libraries.
+"""`setup` in a new profile, with the real uv. Its wheels only point to the tests' libraries.
 
 `dev.py prove` does the same with the real wheels, in a QGIS that has none of the libraries.
 """
 
 import base64
 import json
-import os
 import re
 import shutil
 import signal
 import subprocess
 import sys
-import sysconfig
 import threading
-import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import psutil
 import pytest
+from osgeo import gdal
+from qgis.gui import QgsMessageBar
 
-from orefield.provider import environment
+import orefield
+from orefield.provider import least_versions
+from orefield.provider.install.requirements import COMPARE, NETWORKS, requirements
 from orefield.scripts.dev import enabled_profile
+from orefield.tests import wheels as made_up
 from orefield.tests.plugin.support import command_line
-
-
-def write_wheel(folder, name, version="99", files=None):
-    stem = f"{name.replace('-', '_')}-{version}"
-    contents = {
-        f"{stem}.dist-info/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
-        f"{stem}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-        f"{stem}.dist-info/RECORD": "",
-    }
-    with zipfile.ZipFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
-        for path, text in (contents | (files or {})).items():
-            wheel.writestr(path, text)
 
 
 @pytest.fixture
 def wheels(tmp_path):
-    """The engine's libraries, and torch in two builds. pip doesn't see where they lead."""
-    (folder := tmp_path / "wheels é").mkdir()
-    libraries = sysconfig.get_path("purelib")
-    link = (
-        f"import sys; 'orefield.engine.worker' in sys.orig_argv and sys.path.append({libraries!r})"
-    )
-    for line in environment.requirements([environment.ENGINE]):
-        name = re.match(r"[\w-]+", line)[0]
-        write_wheel(folder, name, files={"link.pth": link} if name == "numpy" else {})
+    """The engine's libraries, and torch in two builds."""
+    folder = made_up.write_needed(tmp_path / "wheels é")
     for version in ("98+cpu", "99"):
-        write_wheel(folder, "torch", version, {"torch.py": ""})
+        made_up.write_wheel(folder, "torch", version, {"torch.py": ""})
     return folder
+
+
+@pytest.fixture
+def kriging(survey_csv, tmp_path):
+    return {"INPUT": survey_csv, "FIELD": "Cu", "OUTPUT": tmp_path / "a.tif"}
 
 
 class Profile:
     def __init__(self, folder, settings=""):
-        # No test may reach a real index, or be steered by this machine's pip.
-        kept = {k: v for k, v in os.environ.items() if not re.search("^PIP_|_proxy$", k, re.I)}
-        self.variables = kept | {"QGIS_CUSTOM_CONFIG_PATH": str(folder / "qgis")}
-        self.variables |= {"PIP_CONFIG_FILE": os.devnull, "PIP_RETRIES": "0"}
-        self.variables["PIP_INDEX_URL"] = (folder / "no index").as_uri()
+        self.variables = made_up.isolated_variables()
+        self.variables["QGIS_CUSTOM_CONFIG_PATH"] = str(folder / "qgis")
+        del self.variables["OREFIELD_PYTHON"]
         self.folder = enabled_profile(folder / "qgis", settings)
 
     def run(self, algorithm, **inputs):
@@ -76,29 +62,53 @@ class Profile:
 
 
 def test_setup_installs_offline_keeps_what_works_and_repairs_what_does_not(
-    wheels, survey_csv, tmp_path
+    wheels, kriging, tmp_path
 ):
     profile = Profile(tmp_path)
+    assert "aren't installed yet" in profile.run("kriging", **kriging).stderr
     (profile.folder / "orefield" / "env-half-made").mkdir(parents=True)
+    modules = {"pykrige": "pykrige", "scikit-gstat": "skgstat", "shap": "shap"}
+    modules |= dict.fromkeys(["xgboost", "xgboost-cpu"], "xgboost")
+    made_up.write_group(wheels, COMPARE, {name: {f"{m}.py": ""} for name, m in modules.items()})
     python = profile.set_up(WHEELS=wheels, NETWORKS=True)
     assert profile.environments() == [python.parents[1]]
     assert list(python.parents[1].rglob("torch-98+cpu.dist-info"))
     assert len(list((profile.folder / "processing" / "models").glob("*.model3"))) == 3
+    assert profile.set_up() == python
 
-    failed = profile.run("setup", WHEELS=wheels, CLUSTER=True)
-    assert (
-        "No matching distribution found for dask" in failed.stderr
-        and "Traceback" not in failed.stderr
-    )
+    shutil.copytree(wheels, few := tmp_path / "few", ignore=shutil.ignore_patterns("numba-*"))
+    failed = profile.run("setup", WHEELS=few, CLUSTER=True)
+    assert failed.returncode and "numba" in failed.stderr and "Traceback" not in failed.stderr
     assert profile.environments() == [python.parents[1]]
 
     next(python.parents[1].rglob("link.pth")).unlink()
-    inputs = {"INPUT": survey_csv, "FIELD": "Cu", "OUTPUT": tmp_path / "a.tif"}
-    assert 'Run "Set up OreField"' in profile.run("kriging", **inputs).stderr
+    assert 'Run "Set up OreField"' in profile.run("kriging", **kriging).stderr
     repaired = profile.set_up(WHEELS=wheels)
     assert profile.environments() == [repaired.parents[1]] != [python.parents[1]]
     assert list(repaired.parents[1].rglob("torch.py"))
-    assert profile.run("kriging", **inputs).returncode == 0
+    assert profile.run("kriging", **kriging).returncode == 0
+
+    settings = repaired.parents[1] / "pyvenv.cfg"
+    settings.write_text(re.sub("home = .*", "home = uninstalled", settings.read_text()))
+    assert "have lost their Python" in profile.run("kriging", **kriging).stderr
+
+
+def test_the_released_versions_environment_is_replaced_and_its_extras_kept(
+    wheels, kriging, tmp_path
+):
+    profile, groups = Profile(tmp_path), ["engine", "compare", NETWORKS]
+    old = profile.folder / "orefield" / "env-old"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", old], check=True)
+    record = {"name": old.name, "home": "", "groups": groups, "requirements": requirements(groups)}
+    (old.parent / "environment.json").write_text(json.dumps(record))
+    assert "those of another release" in profile.run("kriging", **kriging).stderr
+
+    finished = profile.run("setup", WHEELS=wheels, BASE_PYTHON=sys.executable)
+    warnings = " ".join(json.loads(finished.stdout)["log"]["warning"])
+    assert "the engine needs Python 3.14" in warnings and "shap could not be installed" in warnings
+    (new,) = profile.environments()
+    assert new != old and list(new.rglob("torch.py"))
+    assert profile.run("kriging", **kriging).returncode == 0
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a signal to cancel qgis_process")
@@ -108,7 +118,7 @@ def test_cancel_leaves_no_process_and_no_folder(wheels, tmp_path):
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, text=True, env=profile.variables
     ) as qgis:
-        assert any("Looking in links" in line for line in qgis.stdout)
+        assert any("Compiling for" in line for line in qgis.stdout)
         children = psutil.Process(qgis.pid).children(recursive=True)
         qgis.send_signal(signal.SIGINT)
         qgis.stdout.read()
@@ -116,31 +126,56 @@ def test_cancel_leaves_no_process_and_no_folder(wheels, tmp_path):
     assert qgis.returncode and not profile.environments()
 
 
-def test_pip_goes_through_qgiss_proxy_and_its_password_is_not_logged(tmp_path):
+@pytest.fixture
+def proxy():
+    """QGIS's settings for a proxy that refuses all, and what it was asked for."""
     seen = []
 
     class Proxy(BaseHTTPRequestHandler):
         def do_GET(self):
-            seen.append((self.path, self.headers["Proxy-Authorization"]))
+            seen.append(
+                (self.path, self.headers["Proxy-Authorization"], self.headers["User-Agent"])
+            )
             self.send_error(404)
+
+        do_CONNECT = do_GET
 
     with HTTPServer(("127.0.0.1", 0), Proxy) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         settings = "[proxy]\nproxyEnabled=true\nproxyType=HttpProxy\nproxyHost=127.0.0.1\n"
         settings += f"proxyPort={server.server_port}\nproxyUser=geo\nproxyPassword=a@b:c/7\n"
-        profile, index = (
-            Profile(tmp_path, settings),
-            f"http://127.0.0.1:{server.server_port}/simple",
-        )
-        finished = profile.run("setup", INDEX=index)
+        yield settings, f"http://127.0.0.1:{server.server_port}/simple", seen
         server.shutdown()
-    assert seen[0] == (f"{index}/jinja2/", f"Basic {base64.b64encode(b'geo:a@b:c/7').decode()}")
+
+
+def test_pip_and_uv_go_through_qgiss_proxy_and_its_password_is_not_logged(proxy, wheels, tmp_path):
+    settings, index, seen = proxy
+    profile = Profile(tmp_path, settings)
+    profile.variables["PIP_FIND_LINKS"] = wheels.as_uri()
+    next(wheels.glob("numba-*")).unlink()
+    finished = profile.run("setup", INDEX=index)
+    asked = {(path, agent.partition("/")[0]) for path, _, agent in seen}
+    assert {(f"{index}/uv/", "pip"), (f"{index}/numba/", "uv")} <= asked
+    assert {login for _, login, _ in seen} == {f"Basic {base64.b64encode(b'geo:a@b:c/7').decode()}"}
     assert "Check the connection and QGIS's proxy" in finished.stderr
     assert not re.search("b(:|%3A)c", finished.stdout + finished.stderr)
 
 
+def test_a_qgis_with_too_old_a_gdal_says_so(monkeypatch):
+    class Window:
+        bar = QgsMessageBar()
+
+        def messageBar(self):
+            return self.bar
+
+    monkeypatch.setitem(least_versions.LEAST, "GDAL", (99, 1))
+    orefield.classFactory(Window()).initGui()
+    expected = f"needs GDAL 99.1 or later, and this QGIS has {gdal.VersionInfo('RELEASE_NAME')}."
+    assert expected in Window.bar.currentItem().text()
+
+
 @pytest.mark.parametrize(
-    ("name", "message"), [("WHEELS", "holds no wheels"), ("BASE_PYTHON", "No Python here can")]
+    ("name", "message"), [("WHEELS", "holds no wheels"), ("BASE_PYTHON", "doesn't run")]
 )
 def test_a_wrong_path_is_named(tmp_path, name, message):
     path = tmp_path if name == "WHEELS" else shutil.copy(__file__, tmp_path)

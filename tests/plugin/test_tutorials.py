@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from qgis.core import QgsPointXY, QgsVectorLayer
 
-from orefield.engine.synthetic import make_district
+from orefield.benchmarks.two_pythons import in_engine
 from orefield.provider import about
 from orefield.tests.plugin.support import read_raster, read_table
 
@@ -40,7 +40,8 @@ def test_the_exported_blocks_are_those_that_were_summed(folder):
 
 
 def test_the_leading_targets_are_as_real_as_their_odds_say(folder):
-    district, layer = make_district(0), QgsVectorLayer(str(folder / "targets.gpkg"))
+    district = in_engine("engine.synthetic:make_district", 0)
+    layer = QgsVectorLayer(str(folder / "targets.gpkg"))
     some = (slice(None, None, 2),) * 2
     places = [QgsPointXY(*place) for place in district.grid.centres(some).reshape(-1, 2).tolist()]
     for target in list(layer.getFeatures())[:3]:

@@ -58,9 +58,9 @@ def test_it_runs_no_text_and_loads_no_pickle(files):
     assert [name for name, text in files.items() if re.search(banned, text)] == []
 
 
-def test_what_qgis_imports_is_python_3_9_and_uses_qt_through_qgis(in_qgis):
+def test_what_qgis_imports_is_python_3_12_and_uses_qt_through_qgis(in_qgis):
     for name, text in in_qgis.items():
-        ast.parse(text, name, feature_version=(3, 9))
+        ast.parse(text, name, feature_version=(3, 12))
         assert not re.search(
             r"PyQt[56]|processing\.gui|resources_rc|QVariant\.[A-Z]|\.exec_\(", text
         )

@@ -1,6 +1,4 @@
-"""QGIS's proxy, as the variables that pip reads. They keep its password off the command line."""
-
-from __future__ import annotations
+"""QGIS's proxy, as the variables that pip and uv read."""
 
 from urllib.parse import quote, urlsplit
 
@@ -9,7 +7,7 @@ from qgis.PyQt.QtNetwork import QNetworkProxy
 
 
 def proxy_variables() -> dict[str, str]:
-    """Empty where QGIS uses none or the system's, which pip finds for itself."""
+    """Empty where QGIS uses none or the system's, which they find for themselves."""
     network = QgsNetworkAccessManager.instance()
     network.setupDefaultProxyAndCache()  # this thread's manager may predate the settings
     proxy = network.fallbackProxy()
