@@ -1,11 +1,10 @@
-"""Runs tasks on a Dask cluster through joblib. Dask is loaded only when the first task is sent."""
-
-from __future__ import annotations
+"""Runs tasks on a Dask cluster. Dask is loaded only when the first task is sent."""
 
 import sys
 import threading
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -13,8 +12,6 @@ from contextvars import ContextVar
 from importlib import metadata
 from importlib.util import find_spec
 from typing import Any
-
-import joblib
 
 from . import __version__
 from .errors import InputError
@@ -50,12 +47,16 @@ class Cluster:
             shipment = client.submit(lambda: work, pure=False)
         try:
             with _while_workers_last(client, shipment):
-                pool = joblib.Parallel(-1, _backend(client), "generator", batch_size=1)
-                yield from pool(joblib.delayed(_perform)(shipment, n) for n in range(len(items)))
+                waiting = deque(
+                    client.submit(_perform, shipment, number, pure=False, priority=-number)
+                    for number in range(len(items))
+                )
+                while waiting:  # a worker frees a result once its future is dropped
+                    yield waiting.popleft().result()
         except KilledWorker:
             raise self._error("lost each worker that took one task: is memory short?") from None
-        except (CancelledError, OSError):
-            raise self._error("went away, or lost all its workers.") from None
+        except (CancelledError, OSError) as error:
+            raise self._error("went away, or lost all its workers.") from error
 
     def close(self) -> None:
         if self._client:
@@ -120,27 +121,6 @@ def _perform(work: Callable[[int], Any], number: int) -> Any:
         return work(number)
     finally:
         _is_abandoned.reset(token)
-
-
-def _backend(client: Any) -> Any:
-    from joblib._dask import DaskDistributedBackend
-
-    class Backend(DaskDistributedBackend):
-        def effective_n_jobs(self, n_jobs: int) -> int:
-            return max(super().effective_n_jobs(n_jobs), 2)  # with one, joblib would stay here
-
-        def submit(self, func: Any, callback: Any = None) -> Any:
-            """joblib's own waits for ever on a task that the scheduler has given up."""
-            future = super().submit(func, callback)
-            future.add_done_callback(lambda done: done.exception() and callback(done.exception()))
-            return future
-
-        def retrieve_result_callback(self, out: Any) -> Any:
-            if isinstance(out, BaseException):
-                raise out
-            return super().retrieve_result_callback(out)
-
-    return Backend(client=client)
 
 
 @contextmanager
