@@ -1,7 +1,5 @@
 """The layers of a made-up district, as `synthetic` makes them and the provider writes them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from .arrays import Flags, Floats, Integers

@@ -109,7 +109,8 @@ class Grid:
     def centres(self, window: Window) -> Floats:
         """The (x, y) of each cell's centre, by row and column."""
         rows, columns = (
-            np.arange(*part.indices(size)) + 0.5 for part, size in zip(window, self.shape)
+            np.arange(*part.indices(size)) + 0.5
+            for part, size in zip(window, self.shape, strict=True)
         )
         x, y = np.meshgrid(self.left + columns * self.cell_size, self.top - rows * self.cell_size)
         return np.stack([x, y], axis=-1)
@@ -179,7 +180,7 @@ def _with_margin(bounds: Extent, margin: float, template: Grid | None) -> Extent
     grown = bounds.grown(margin)
     if template is None:
         return grown
-    sides = zip(template.extent, bounds, grown)
+    sides = zip(template.extent, bounds, grown, strict=True)
     return Extent(*(min(max(edge, min(near, far)), max(near, far)) for edge, near, far in sides))
 
 

@@ -4,8 +4,6 @@ Anything made of arrays, the engine's dataclasses and JSON's own types can cross
 algorithm needs no change here. Sequences arrive as tuples.
 """
 
-from __future__ import annotations
-
 import dataclasses
 import importlib
 import itertools

@@ -1,7 +1,5 @@
 """The cells to map: a grid, less what a mask leaves out."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The models that can be compared and mapped, by short name and by label."""
 
-from __future__ import annotations
-
 AUTOMATIC, MEAN, INVERSE_DISTANCE = "Automatic", "Mean", "IDW"
 
 BACKBONES = {

@@ -1,23 +1,18 @@
 """The one seam through which work is shared between cores, processes and machines."""
 
-from __future__ import annotations
-
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 import threadpoolctl
 
 from .cluster import Cluster, stop_if_abandoned
 from .progress import SILENT, Progress
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 # On macOS these two bring an OpenMP each, and crash a process that loads both.
 RIVAL_LIBRARIES = ("torch", "xgboost") if sys.platform == "darwin" else ()
@@ -51,14 +46,14 @@ def thread_count() -> int:
     return min(_thread_limit.get() or _core_count(), _core_count())
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     task: Callable[[Item], Result], items: Sequence[Item], progress: Progress = SILENT
 ) -> list[Result]:
     """`task` of each item, in order, on threads. Calls inside a task stay on its thread."""
     return list(_counted(_here(task, items), len(items), progress))
 
 
-def spread(
+def spread[Item, Result](
     task: Callable[[Item], Result],
     items: Sequence[Item],
     progress: Progress = SILENT,
@@ -81,13 +76,13 @@ def spread(
     return _counted(finished, len(items), progress)
 
 
-def _counted(results: Iterable[Result], count: int, progress: Progress) -> Iterator[Result]:
+def _counted[Result](results: Iterable[Result], count: int, progress: Progress) -> Iterator[Result]:
     for number, result in enumerate(results, 1):
         progress.update(number / count)
         yield result
 
 
-def _here(task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+def _here[Item, Result](task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
     with _single_threaded_blas():
         if (threads := min(thread_count(), len(items))) > 1:
             pool = joblib.Parallel(threads, "threading", "generator")
@@ -98,7 +93,7 @@ def _here(task: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Res
                 yield task(item)
 
 
-def _in_processes(
+def _in_processes[Item, Result](
     task: Callable[[Item], Result], items: Sequence[Item], library: str | None = ""
 ) -> Iterator[Result]:
     pool = joblib.Parallel(
@@ -114,7 +109,7 @@ def _in_processes(
     yield from pool(joblib.delayed(_alone)(task, item) for item in items)
 
 
-def _apart(
+def _apart[Item, Result](
     task: Callable[[Item], Result], items: Sequence[Item], libraries: Sequence[str | None]
 ) -> Iterator[Result]:
     results: dict[int, Result] = {}
@@ -125,7 +120,7 @@ def _apart(
     yield from (results[number] for number in range(len(items)))
 
 
-def _alone(task: Callable[[Item], Result], item: Item) -> Result:
+def _alone[Item, Result](task: Callable[[Item], Result], item: Item) -> Result:
     # A BLAS that is built on OpenMP takes its limit from each thread. Left at the default, its
     # threads would spin against ours, and kriging would take many times as long.
     with limited_threads(1), _single_threaded_blas(), _openmp().limit(limits=1):

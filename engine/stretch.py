@@ -1,7 +1,5 @@
 """The range of values that a map's colours span, in QGIS and in reports alike."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from .arrays import Floats

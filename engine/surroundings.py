@@ -1,7 +1,5 @@
 """Patches of covariates round any point, for the convolutional networks."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

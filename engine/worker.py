@@ -55,7 +55,7 @@ def _private_streams() -> tuple[TextIO, TextIO]:
     return os.fdopen(requests, encoding="utf-8"), os.fdopen(replies, "w", encoding="utf-8")
 
 
-def _listen(requests: TextIO, waiting: "queue.SimpleQueue[dict[str, Any]]") -> None:
+def _listen(requests: TextIO, waiting: queue.SimpleQueue[dict[str, Any]]) -> None:
     scratch: list[str] = []
     for request in map(json.loads, requests):
         if "scratch" in request:

@@ -1,7 +1,5 @@
 """Reads the area to map from EXTENT, CELL_SIZE and MASK."""
 
-from __future__ import annotations
-
 import numpy as np
 from qgis.core import QgsCoordinateTransform
 

@@ -3,8 +3,6 @@
 QGIS's own turn a name silently into the default, so names are translated, or refused, here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any
 
@@ -42,7 +40,7 @@ def choice_indices(definition: QgsProcessingParameterDefinition, value: Any) -> 
 def _index(definition: QgsProcessingParameterDefinition, value: Any) -> int:
     if value is None or value == "":
         return 0
-    options = list(zip(choice_keys(definition), definition.options()))
+    options = list(zip(choice_keys(definition), definition.options(), strict=True))
     text = f"{value:g}" if isinstance(value, (int, float)) else str(value).strip()
     for index, names in enumerate(options):
         if text == str(index) or bare(text) in map(bare, names):

@@ -1,7 +1,5 @@
 """Reads the covariates: at the samples first, and onto the grid once that is known."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..engine import limits
@@ -56,19 +54,22 @@ class Covariates:
         return len(self._sources)
 
     def at_samples(self) -> list[tuple[Covariate, Floats]]:
-        return [(named[0], values) for named, values in zip(self._sources, self._at_samples)]
+        return [
+            (named[0], values)
+            for named, values in zip(self._sources, self._at_samples, strict=True)
+        ]
 
     def template(self) -> Grid | None:
         """The grid of the finest raster."""
         templates = [
             band.template(self._points[np.argmax(~np.isnan(values))])
-            for band, values in zip(self._bands, self._at_samples)
+            for band, values in zip(self._bands, self._at_samples, strict=False)
         ]
         return min(templates, key=lambda grid: grid.cell_size, default=None)
 
     def on_grid(self, grid: Grid, job: Job) -> list[CovariateLayer]:
         layers = []
-        for (_, source), known in zip(self._sources, self.at_samples()):
+        for (_, source), known in zip(self._sources, self.at_samples(), strict=True):
             values = job.grid_file(grid)
             if isinstance(source, Band):
                 source.warp(grid, values)

@@ -1,7 +1,5 @@
 """Coordinate reference systems: the one to work in, and moving points between them."""
 
-from __future__ import annotations
-
 import numpy as np
 from osgeo import osr
 from qgis.core import Qgis, QgsUnitTypes

@@ -1,7 +1,5 @@
 """Writes the synthetic district as GIS files."""
 
-from __future__ import annotations
-
 import numpy as np
 from qgis.core import Qgis, QgsGeometry, QgsLineString
 

@@ -1,7 +1,5 @@
 """Reads the groups of a table's samples, and writes the table again with their folds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np
@@ -44,7 +42,7 @@ def write_with_folds(
         request.note(f"The earlier field '{FOLD_FIELD}' is kept as '{free_name}'.")
     fields.append(QgsField(FOLD_FIELD, QMetaType.Type.Int))
     records, firsts = np.unique(located.records, return_index=True)
-    point_of = dict(zip(records.tolist(), firsts.tolist()))
+    point_of = dict(zip(records.tolist(), firsts.tolist(), strict=True))
     frame = located.frame
     own = transform_points(located.coordinates, frame.working, frame.source)
 

@@ -1,7 +1,5 @@
 """Which layers a parameter names, and which files they come from."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from qgis.core import (

@@ -1,7 +1,5 @@
 """Reads where samples are, from points or from coordinate columns, in a planar CRS."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,7 +64,10 @@ def read_locations(
             points += [(*place, record) for place in _vertices(feature.geometry())]
     if not rows:
         raise InputError(f"'{table.name}' has no samples. Is its selection or filter empty?")
-    columns = [table.column(index, list(cells)) for index, cells in zip(indices, zip(*rows))]
+    columns = [
+        table.column(index, list(cells))
+        for index, cells in zip(indices, zip(*rows, strict=True), strict=True)
+    ]
     numbers = [parse_numbers(column) for column in columns[len(fields) :]]
 
     if coordinate_fields:

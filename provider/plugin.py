@@ -1,7 +1,5 @@
 """Registers the provider with QGIS."""
 
-from __future__ import annotations
-
 import importlib
 import pkgutil
 from typing import Any

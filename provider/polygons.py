@@ -1,7 +1,5 @@
 """Polygons with a number each, looked up at points and burnt into grids."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -71,7 +69,9 @@ class Polygons:
             codes, self.class_names = label_classes(column)
         self._parts: list[tuple[QgsGeometry, float]] = []
         repaired = 0
-        for geometry, code in zip(projected(request, table, frame, features), codes.tolist()):
+        for geometry, code in zip(
+            projected(request, table, frame, features), codes.tolist(), strict=True
+        ):
             request.stop_if_cancelled()
             if geometry.type() != Qgis.GeometryType.Polygon or geometry.isEmpty() or np.isnan(code):
                 continue

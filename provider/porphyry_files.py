@@ -1,7 +1,5 @@
 """Writes the synthetic porphyry as a drill-hole database would export it."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -29,11 +27,11 @@ def write_porphyry(folder: SampleFolder, porphyry: Porphyry) -> None:
     (grade,) = tables.assays.columns
     folder.raster("true_blocks", porphyry.truth, layout, **block_details(grade))
     folder.raster("topography", porphyry.ground, replace(layout, bands=(), levels=()))
-    collars = {"hole_id": ids, **dict(zip("xyz", places.T))}
+    collars = {"hole_id": ids, **dict(zip("xyz", places.T, strict=True))}
     folder.vector("collars.gpkg", collars, as_points(places), Qgis.WkbType.PointZ)
-    assert surveys
-    angles = {"depth": surveys.depths, "azimuth": surveys.azimuths, "dip": surveys.dips}
-    folder.vector("surveys.csv", {"hole_id": ids[surveys.rows.holes], **angles})
+    if surveys:
+        angles = {"depth": surveys.depths, "azimuth": surveys.azimuths, "dip": surveys.dips}
+        folder.vector("surveys.csv", {"hole_id": ids[surveys.rows.holes], **angles})
     for log in (tables.assays, *tables.geology):
         columns = {"hole_id": ids[log.rows.holes], "from": log.starts, "to": log.ends}
         for name, values in log.columns.items():

@@ -1,7 +1,5 @@
 """Turns plain values into fields and features."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -42,7 +40,7 @@ def features_for(
 ) -> Iterator[QgsFeature]:
     """NaN becomes NULL."""
     cells = [np.where(c == c, c, np.array(None)).tolist() for c in columns.values()]
-    for row, geometry in itertools.zip_longest(zip(*cells), geometries):
+    for row, geometry in itertools.zip_longest(zip(*cells, strict=True), geometries):
         feature = QgsFeature(fields)
         feature.setAttributes(list(row))
         if geometry is not None:

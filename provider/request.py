@@ -1,11 +1,9 @@
 """What the user asked of one run of an algorithm, and the log that answers."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from qgis.core import (
     QgsDataSourceUri,
@@ -20,7 +18,6 @@ from qgis.PyQt.QtCore import QVariant
 from .choices import choice_indices, choice_keys
 from .clock import Clock
 
-Item = TypeVar("Item")
 SECONDS_BETWEEN_CANCEL_CHECKS = 0.05
 _ITEMS_BETWEEN_CANCEL_CHECKS = 2000
 
@@ -56,7 +53,7 @@ class Request:
         if self.feedback.isCanceled():
             raise QgsProcessingException("Cancelled. Nothing was written.")
 
-    def watching(self, items: Iterable[Item]) -> Iterator[Item]:
+    def watching[Item](self, items: Iterable[Item]) -> Iterator[Item]:
         """The items, with a look at the cancel button now and then."""
         for number, item in enumerate(items):
             if number % _ITEMS_BETWEEN_CANCEL_CHECKS == 0:

@@ -1,7 +1,5 @@
 """The folder of synthetic sample data. Every file says that it is made up."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Reads a layer's geometries into the working CRS."""
 
-from __future__ import annotations
-
 import numpy as np
 from qgis.core import Qgis, QgsCoordinateTransform, QgsCsException, QgsFeature, QgsGeometry
 

@@ -1,7 +1,5 @@
 """What `kdads` and `validatesimulation` both declare and read."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Reads the faults and the deposits, and the area to measure them on."""
 
-from __future__ import annotations
-
 import numpy as np
 from qgis.core import Qgis, QgsWkbTypes
 

@@ -56,13 +56,16 @@ class Ramp:
     def apply(self, layer: QgsMapLayer) -> None:
         colours = [QColor(name) for name in self.colours.split()]
         places = np.linspace(0, 1, len(colours)).tolist()
-        stops = [QgsGradientStop(*stop) for stop in zip(places[1:-1], colours[1:-1])]
+        stops = [QgsGradientStop(*stop) for stop in zip(places[1:-1], colours[1:-1], strict=True)]
         high = self.high if self.high > self.low else self.low + (abs(self.low) or 1.0)
         gradient = QgsGradientColorRamp(colours[0], colours[-1], False, stops)
         function = QgsColorRampShader(self.low, high, gradient)
         levels = [self.low + place * (high - self.low) for place in places]
         function.setColorRampItemList(
-            [QgsColorRampShader.ColorRampItem(v, c, f"{v:.4g}") for v, c in zip(levels, colours)]
+            [
+                QgsColorRampShader.ColorRampItem(v, c, f"{v:.4g}")
+                for v, c in zip(levels, colours, strict=True)
+            ]
         )
         legend = QgsColorRampLegendNodeSettings()
         legend.setMinimumLabel(f"{self.low:.4g}")
@@ -114,7 +117,7 @@ class Benched:
         renderer = layer.renderer().clone()  # setting it anew brings the legend up to date
         renderer.setInputBand(self.band)
         layer.setRenderer(renderer)
-        edges = enumerate(zip(self.levels[1:], self.levels), 1)
+        edges = enumerate(zip(self.levels[1:], self.levels, strict=False), 1)
         elevation = layer.elevationProperties()
         elevation.setEnabled(True)
         elevation.setMode(Qgis.RasterElevationMode.FixedRangePerBand)
@@ -155,7 +158,7 @@ class Graded:
             return
         ranges: list[QgsRendererRange] = []
         colours = _VIRIDIS.split()[1 - len(self.breaks) :]
-        for low, high, colour in zip(self.breaks, self.breaks[1:], colours):
+        for low, high, colour in zip(self.breaks, self.breaks[1:], colours, strict=False):
             symbol = QgsSymbol.defaultSymbol(layer.geometryType())
             symbol.setColor(QColor(colour))
             symbol.symbolLayer(0).setStrokeColor(QColor(colour).darker(130))

@@ -1,7 +1,5 @@
 """The one reader of vector layers and tables."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -182,7 +180,7 @@ class Table:
         if len(rows) < 2 or _count_numbers(rows[0]) >= _count_numbers(rows[1]):
             return
         self._header_id, fields = rows[0].id(), QgsFields()
-        for field, cell in zip(map(QgsField, self.fields), rows[0].attributes()):
+        for field, cell in zip(map(QgsField, self.fields), rows[0].attributes(), strict=True):
             field.setName(str(plain(cell) or field.name()))
             if not fields.append(field):
                 raise InputError(f"'{self.name}' has 2 fields called '{cell}'. Rename one.")

@@ -1,7 +1,5 @@
 """Gives each running job its own worker, and keeps one idle worker warm."""
 
-from __future__ import annotations
-
 import threading
 
 from .pythons import Python

@@ -1,7 +1,5 @@
 """One strict pass over a CSV file, for the faults that QGIS reads past without a word."""
 
-from __future__ import annotations
-
 import csv
 from collections import Counter
 from itertools import islice

@@ -1,7 +1,5 @@
 """Matches hole ids between tables."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 

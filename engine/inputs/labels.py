@@ -1,7 +1,5 @@
 """Class labels, such as rock names and hole ids."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 
 import numpy as np

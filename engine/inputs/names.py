@@ -1,7 +1,5 @@
 """Finds columns by name, as loosely as is safe. Whatever is ambiguous is refused."""
 
-from __future__ import annotations
-
 import itertools
 import re
 import unicodedata

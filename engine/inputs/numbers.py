@@ -1,7 +1,5 @@
 """Numbers as people type them: `1,25`, ` 1.25 `, `1.2E-3`, `1 250,5`."""
 
-from __future__ import annotations
-
 import math
 import re
 import unicodedata

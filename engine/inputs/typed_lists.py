@@ -1,7 +1,5 @@
 """Lists that users type into one box, such as cut-offs, or a density for each domain."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np
@@ -16,7 +14,7 @@ _PAIR = re.compile(r"\s*([^=;]+?)\s*=\s*(\d+(?:[.,]\d+)?)\s*(?:[;,]|$)")
 
 def typed_numbers(text: str, parameter: str) -> Floats:
     """Spaces, semicolons or commas part them. A lone `0,5` may be one number or two."""
-    cells = []
+    cells: list[str] = []
     for word in filter(None, (word.strip(",") for word in re.split(r"[;\s]+", text))):
         if "." in text or word.count(",") > 1:
             cells += word.split(",")
@@ -36,7 +34,7 @@ def typed_pairs(text: str, parameter: str) -> dict[str, float]:
         raise InputError(f"{parameter} can't be read. Write it like 'Oxide = 2.3; Fresh = 2.8'.")
     pairs = _PAIR.findall(text)
     numbers = _numbers([number.replace(",", ".") for _, number in pairs], parameter)
-    return dict(zip((name for name, _ in pairs), numbers.tolist()))
+    return dict(zip((name for name, _ in pairs), numbers.tolist(), strict=True))
 
 
 def _numbers(cells: list[str], parameter: str) -> Floats:

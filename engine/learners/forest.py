@@ -1,7 +1,5 @@
 """Random forests: one that a grid search can cut back, and one that judges itself out of bag."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

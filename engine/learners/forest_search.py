@@ -1,7 +1,5 @@
 """Tunes a forest by particle swarm. One forest per fold and feature count scores every particle."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -76,7 +74,7 @@ class SharedForests:
         self._folds, self._space, self._fixed, self._objective = folds, space, fixed, objective
         targets, weights = (np.concatenate([fold.held_out[i] for fold in folds]) for i in (1, 2))
         if objective:
-            self._total: Floats = np.bincount(targets, weights, classes).astype(float)
+            self._total: Floats = np.bincount(targets.astype(int), weights, classes).astype(float)
         else:
             deviations = targets[:, 0] - np.average(targets[:, 0], weights=weights)
             self._total = np.array(weights @ deviations**2 or 1.0)
@@ -96,7 +94,9 @@ class SharedForests:
 
         # Every number of trees is scored at once, so each particle takes its best.
         cell, history = swarm.maximise(
-            lambda cell: self.scores(*limits(cell)).max(), list(map(len, self._space[1:])), seed
+            lambda cell: float(self.scores(*limits(cell)).max()),
+            list(map(len, self._space[1:])),
+            seed,
         )
         most_of_equals = -1 - int(self.scores(*limits(cell))[::-1].argmax())
         best = self._space.n_estimators[most_of_equals], *limits(cell)

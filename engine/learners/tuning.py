@@ -4,8 +4,6 @@ A smaller ensemble is a prefix of a larger one, and a shallower tree a truncatio
 So candidates are grouped by the one fit that holds them all.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Protocol
 

@@ -1,7 +1,5 @@
 """Compares models on the same folds, and tests whether their differences are real."""
 
-from __future__ import annotations
-
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass

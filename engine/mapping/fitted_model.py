@@ -1,7 +1,5 @@
 """A fitted model: a share of a trend, plus an interpolated field."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 

@@ -1,7 +1,5 @@
 """Joins the covariate layers that the provider hands over into the points that models take."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

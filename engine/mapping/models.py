@@ -1,7 +1,5 @@
 """Fits models by name, under either protocol."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

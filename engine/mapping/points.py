@@ -79,7 +79,8 @@ class Encoding:
 
     def patch_features(self, points: Points) -> Floats:
         """`covariate_features` in each cell of each patch: by point, feature, row and column."""
-        assert points.patches is not None
+        if points.patches is None:
+            raise ValueError("These points were read without their patches.")
         count, covariates, *side = points.patches.shape
         cells = self._encoded(np.moveaxis(points.patches, 1, -1).reshape(-1, covariates))
         return np.ascontiguousarray(np.moveaxis(cells.reshape(count, *side, -1), -1, 1))

@@ -1,7 +1,5 @@
 """What each compared model looks like when it is fitted to all the samples."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import partial
 

@@ -1,7 +1,5 @@
 """The trend: a backbone that learns from location and covariates."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..arrays import Floats, Integers

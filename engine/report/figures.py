@@ -4,14 +4,11 @@ import base64
 import functools
 import io
 from collections.abc import Callable
-from typing import ParamSpec
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
-
-Arguments = ParamSpec("Arguments")
 
 BLUE, ORANGE, GREY, INK = "#2563a8", "#d9711c", "#98a1ab", "#1f2933"
 PAGE_INCHES = 9.6
@@ -29,7 +26,7 @@ _STYLE: dict = {
 }
 
 
-def embedded(draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
+def embedded[**Arguments](draw: Callable[Arguments, Figure]) -> Callable[Arguments, str]:
     """Make a function that draws a figure return it as an image's `src`."""
 
     @functools.wraps(draw)

@@ -16,7 +16,8 @@ _MOST_BARS = 15
 def draw_scatter(axes: Axes, run: CrossValidation, colour: str, shrink: float = 1) -> None:
     observed, predicted, _ = run.held_out
     axes.scatter(predicted, observed, _dot_size(run) / shrink, colour, alpha=0.5, linewidths=0)
-    axes.axline((observed.mean(), observed.mean()), slope=1, color=GREY, linewidth=1)
+    mean = float(observed.mean())
+    axes.axline((mean, mean), slope=1, color=GREY, linewidth=1)
 
 
 def draw_folds(axes: Axes, places: Floats, run: CrossValidation) -> None:

@@ -1,6 +1,6 @@
 """Statistics of gridded fields, with NaN where there is no value."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import ndimage
@@ -70,7 +70,7 @@ class Copying(NamedTuple):
     largest: float
 
     @classmethod
-    def of(cls, sources: Integers, image_columns: int) -> "Copying":
+    def of(cls, sources: Integers, image_columns: int) -> Self:
         """`sources` has each cell's flat index in the image, or -1."""
         rows, columns = np.arange(len(sources))[:, None], np.arange(sources.shape[1])
         shifts = np.where(sources < 0, np.nan, sources - (rows * image_columns + columns))
@@ -80,5 +80,5 @@ class Copying(NamedTuple):
         joined[1::2, ::2] = shifts[1:] == shifts[:-1]
         joined[::2, 1::2] = shifts[:, 1:] == shifts[:, :-1]
         sizes = np.bincount(ndimage.label(joined)[0][::2, ::2].ravel())[1:]
-        cells = max(sizes.sum(), 1)
+        cells = max(int(sizes.sum()), 1)
         return cls(float(sizes[sizes > 1].sum() / cells), float(sizes.max(initial=0) / cells))

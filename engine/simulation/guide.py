@@ -76,7 +76,7 @@ class Guide:
         def error(own: np.random.Generator) -> Floats:
             truth, sampled = field.draw(own), own.normal(0, self.variogram.sill**0.5, len(cells))
             sampled[is_covered] = truth[tuple((cells - low)[is_covered].T)]
-            on_grid = truth[tuple(map(slice, -low, shape - low))]
+            on_grid = truth[tuple(map(slice, -low, shape - low, strict=True))]
             return on_grid - self._kriged(sampled, with_variance=False)["estimate"]
 
         errors = np.array(parallel_map(error, rng.spawn(count)))

@@ -1,7 +1,5 @@
 """The paper's four variants and ordinary kriging, at samples that none of them saw."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

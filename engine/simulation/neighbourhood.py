@@ -1,7 +1,7 @@
 """Where a cell looks for known neighbours, and how that adapts: Eqs. 5-8 of the paper."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -27,7 +27,7 @@ class Offsets(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, settings: Settings) -> "Offsets":
+    def of(cls, settings: Settings) -> Self:
         reach = math.ceil(
             settings.radius * (max(settings.radius_factors) if settings.adaptive else 1)
         )

@@ -1,7 +1,5 @@
 """Every choice of a simulation. Plain DS, the paper's variants and our default are all settings."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 

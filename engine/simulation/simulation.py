@@ -18,7 +18,7 @@ from ..geostats.sites import require_variation
 from ..geostats.transforms import NormalScores
 from ..inputs.names import listed
 from ..map_area import MapArea
-from ..parallel import Result, limited_threads, spread, thread_count
+from ..parallel import limited_threads, spread, thread_count
 from ..progress import Progress
 from ..samples import Samples
 from .conditioning import Conditioning
@@ -84,7 +84,8 @@ class PreparedSimulation:
         self.is_own_image = image is None
         data, settings = self.data, model.settings
         if data is None or model.are_classes:
-            assert image is not None
+            if image is None:
+                raise InputError("Classes, or a simulation without samples, need a training image.")
             self.image = TrainingImage.plain(image)
             if data and len(strangers := np.setdiff1d(data.values.astype(image.dtype), image)):
                 raise InputError(
@@ -143,15 +144,19 @@ class PreparedSimulation:
 
     @cached_property
     def sample_weights(self) -> Floats:
-        assert self.data
-        return declustering_weights(self.data.places)
+        return declustering_weights(self._sampled().places)
 
     @cached_property
     def kriged(self) -> Floats:
         """The ordinary kriging of the samples themselves."""
-        assert self.data
-        fitted = Interpolation().fit(self.data.places, self.data.values)
+        data = self._sampled()
+        fitted = Interpolation().fit(data.places, data.values)
         return kriged_maps(fitted, self.area, with_variance=False)["estimate"]
+
+    def _sampled(self) -> Conditioning:
+        if self.data is None:
+            raise ValueError("This simulation has no samples.")
+        return self.data
 
     @cached_property
     def path_weights(self) -> dict[str, Floats]:
@@ -181,7 +186,7 @@ class PreparedSimulation:
         task = Task(self.inside, values, scores, guide.mean if guide else None, weights)
         return Sampler(self.image, task, self.model.are_classes, settings)
 
-    def for_each(
+    def for_each[Result](
         self, task: Callable[[np.random.Generator], Result], count: int, progress: Progress
     ) -> Iterator[Result]:
         """Of `count` realisations. Large ones share fewer cores, or they would fill the memory."""

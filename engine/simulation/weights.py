@@ -46,7 +46,7 @@ def weight_maps(
     centres = grid.centres((slice(None), slice(None)))[inside]
     distances = KDTree(data.places).query(centres)[0] / grid.cell_size
     shares = semivariances / (semivariances.max() or 1)
-    spacing = np.sqrt(inside.sum() / max(data.on_grid.sum(), 1))
+    spacing = np.sqrt(inside.sum() / max(int(data.on_grid.sum()), 1))
     short_range = settings.short_range or np.sqrt(spacing * max(np.argmax(shares >= 0.95), 1))
     at_distances = np.interp(distances, np.arange(len(shares)), shares)
     spatial, value, structure = np.full((3, *grid.shape), np.nan, dtype=np.float32)

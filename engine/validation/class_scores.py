@@ -4,8 +4,6 @@ Each score takes, along the last axis, every class's weight that was predicted r
 predicted, and that is true. Balanced accuracy and F1 are over the classes that truly occur.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..arrays import Floats, Integers
