@@ -16,6 +16,8 @@ _NEARLY_ALWAYS = 0.9
 # share of the usual hole is unassayed and this share of what is assayed is ore.
 _SELECTIVE = 0.25
 _SKIPPED = 0.1
+# In metres or feet alike. A hole any nearer may be a step-out, however small the project.
+_REMOTE = 2000
 
 
 def missing_core(
@@ -50,6 +52,7 @@ def missing_core(
     excuse("unassayed, in a class that is nearly always assayed and mostly ore", in_ore_class)
     if not is_selective:
         excuse("no assays, where other holes are assayed throughout", ~has_assays)
+    excuse("no assays, and far from every assayed hole", _are_remote(core, paths)[core.holes])
     excuse(
         "unassayed, where the holes around put ore on its path",
         _in_ore(core, is_open, looks_barren, paths, length, is_selective),
@@ -109,6 +112,16 @@ def _is_selective(core: Core, is_skipped: Flags) -> bool:
     # Pre-collars alone may be cover, over rock that was assayed whatever it looked like.
     ore = core.per_hole(core.is_ore).sum() / assayed.sum()
     return bool(np.mean(below > _SKIPPED) >= _SELECTIVE or min(skipped.mean(), ore) >= _SELECTIVE)
+
+
+def _are_remote(core: Core, paths: HolePaths) -> Flags:
+    """A row of totals, or another prospect's hole, would only stretch the model out to itself."""
+    holes, collars = np.array(list(paths.of)), np.zeros((len(core.depths), 3))
+    collars[holes] = paths.at(holes, np.zeros(len(holes)))
+    assayed = collars[core.per_hole(core.is_assayed) > 0]
+    lows, highs = assayed.min(axis=0), assayed.max(axis=0)
+    outside = np.linalg.norm(collars - collars.clip(lows, highs), axis=1)
+    return outside > max(_REMOTE, float(np.linalg.norm(highs - lows)))
 
 
 def _in_ore(

@@ -156,6 +156,11 @@ def test_ore_whose_assays_were_mistyped_is_not_barren():
     assert [row[:3] for row in found] == [(MIDDLE, 147, 148), (MIDDLE, 150, 151), (edge, 0, 300)]
 
 
+def test_a_step_out_is_barren_but_a_remote_hole_is_missing():
+    tables, _ = drill(grid() + holes([(1500, 0, 0), (90_000, 0, 0)]), sheet())
+    assert missing(tables) == [(122, 0, 300, "no assays, and far from every assayed hole")]
+
+
 def test_the_rules_can_be_overridden():
     tables, _ = drill(grid(), sheet(), withheld={MIDDLE: WHOLE})
     assert missing(tables, unsampled="barren") == []
