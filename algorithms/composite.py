@@ -144,7 +144,8 @@ class Algorithm(OreFieldAlgorithm):
             ("depth_from", composites.starts),
             ("depth_to", composites.ends),
             ("length", composites.lengths),
-            *zip(("mid_x", "mid_y", "mid_z"), midpoints.T),  # a CSV file keeps no geometry
+            # A CSV file keeps no geometry.
+            *zip(("mid_x", "mid_y", "mid_z"), midpoints.T, strict=True),
             *composites.grades.items(),
             *((n, as_labels(c, reader.class_names[n])) for n, c in composites.domains.items()),
             ("unassayed", composites.unassayed),
@@ -152,7 +153,7 @@ class Algorithm(OreFieldAlgorithm):
         ]
         names, values = distinct_names([name for name, _ in columns]), [c for _, c in columns]
         vectors = VectorOutput(request, outputs)
-        written = vectors.points("OUTPUT", midpoints, crs, dict(zip(names, values)))
+        written = vectors.points("OUTPUT", midpoints, crs, dict(zip(names, values, strict=True)))
         outputs.present(written, "Composites", Graded.of(names[7], values[7]))
         lines = (QgsGeometry(QgsLineString(*trace.vertices.T.tolist())) for trace in traces)
         about_traces = {

@@ -108,9 +108,9 @@ class DrillReader:
         request.note(f"Grades: {listed(list(values))}.")
         self.class_names: dict[str, tuple[str, ...]] = {}
         geology = []
-        for intervals, columns, rest in zip(bare, domains, others):
+        for intervals, columns, rest in zip(bare, domains, others, strict=True):
             codes = {}
-            for column, name in zip(columns, names):
+            for column, name in zip(columns, names, strict=False):
                 codes[name], self.class_names[name] = domain_classes(column.legible())
             # A log that gives no domain still shows how far the hole went, and where core was lost.
             if intervals is not bare[0]:
@@ -142,7 +142,9 @@ class DrillReader:
         self, table: Table, wanted: tuple[Role, ...], with_the_rest: bool = False
     ) -> list[Column]:
         fields = [self._field(table, role) for role in wanted]
-        found = ", ".join(f"{role.title} is '{name}'" for role, name in zip(wanted, fields))
+        found = ", ".join(
+            f"{role.title} is '{name}'" for role, name in zip(wanted, fields, strict=True)
+        )
         self._request.note(f"In '{table.name}', {found}.")
         rest = [name for name in table.fields.names() if with_the_rest and name not in fields]
         columns = table.read_columns(fields, unchecked=rest)

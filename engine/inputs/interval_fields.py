@@ -41,7 +41,7 @@ def domain_fields(tables: Sequence[Sequence[Column]], named: Sequence[str]) -> l
     if named:
         return [
             [c for c in columns if c.name in [named_field(names, name) for name in named]]
-            for columns, names in zip(tables, fields)
+            for columns, names in zip(tables, fields, strict=True)
         ]
     assays, *logs = tables
     in_assays = [c for c in assays if is_geological(c.name) and holds_classes(c)]
