@@ -25,6 +25,9 @@ from ..provider.request import Request
 from ..provider.welcome import withdraw_offer
 
 
+_ANY_FILE = "All files (*)"
+
+
 class Algorithm(OreFieldAlgorithm):
     NAME, TITLE, GROUP = "setup", "Set up OreField", "Start"
     SUMMARY = "Installs the libraries that OreField needs, apart from QGIS's own."
@@ -44,7 +47,10 @@ class Algorithm(OreFieldAlgorithm):
             return QgsProcessingParameterBoolean(name, title, False)
 
         def path(name: str, title: str, kind: Qgis.ProcessingFileParameterBehavior) -> Any:
-            return QgsProcessingParameterFile(name, title, kind, optional=True)
+            # QGIS's own filter would refuse a name with no dot, such as python3.
+            return QgsProcessingParameterFile(
+                name, title, kind, optional=True, fileFilter=_ANY_FILE
+            )
 
         kinds = Qgis.ProcessingFileParameterBehavior
         return [

@@ -22,7 +22,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from .errors import SET_UP_REMEDY, InputError
-from .process_tree import end_tree
+from .process_tree import end_tree, lead_tree
 
 Send = Callable[[str, float | str], None]
 
@@ -30,6 +30,7 @@ _SECONDS_BETWEEN_PROGRESS = 0.05
 
 
 def main() -> None:
+    lead_tree(os.getpid())
     requests, replies = _private_streams()
     waiting: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(requests, waiting), daemon=True).start()

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..engine import __version__
+from ..engine.process_tree import CREATION_FLAGS, lead_tree
 
 # These would put QGIS's packages in the engine's way, or send the engine's into QGIS's.
 _DROPPED = ("PYTHON", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PIP_USER", "MPLBACKEND")
@@ -68,19 +69,21 @@ def is_in_qgis_bundle(path: Path) -> bool:
 def start(
     command: Sequence[str | Path], variables: Mapping[str, str], folder: Path, **streams: Any
 ) -> subprocess.Popen[str]:
-    """From an empty folder in `folder`, with no console window, and leading a process group."""
+    """From an empty folder in `folder`, with no console window, and ready for `end_tree`."""
     empty = folder / "empty"
     empty.mkdir(parents=True, exist_ok=True)
-    return subprocess.Popen(  # nosec B603
+    process = subprocess.Popen(  # nosec B603
         list(map(str, command)),
         cwd=empty,
         env=variables,
         encoding="utf-8",
         errors="replace",
         start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=CREATION_FLAGS,
         **streams,
     )
+    lead_tree(process.pid)
+    return process
 
 
 def _search_path(python: Path) -> list[Path]:

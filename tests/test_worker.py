@@ -1,5 +1,6 @@
 """The worker, through its client. These tests need no QGIS, so they run on any system."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -10,10 +11,12 @@ import psutil
 import pytest
 
 from orefield.engine import handover
-from orefield.provider.pythons import Python
+from orefield.engine.process_tree import end_tree
+from orefield.provider.pythons import Python, start
 from orefield.provider.worker_process import Worker
 from orefield.tests.wheels import engine_folders, engine_python
 
+PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="it is about Windows itself")
 
 
@@ -62,16 +65,35 @@ def test_cancel_ends_a_running_job_and_frees_its_folder(python):
 
 @on_windows
 def test_cancel_works_in_a_program_whose_standard_input_is_invalid(python):
-    program = """
-import ctypes, subprocess, sys
-from orefield.engine.process_tree import end_tree
-child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])
+    program = f"""
+import ctypes, pathlib, sys
+from orefield.provider.pythons import Python
+from orefield.provider.worker_process import Worker
 ctypes.windll.kernel32.SetStdHandle(-10, 0xFFF0)
-end_tree(child.pid)
-child.wait(20)
+Worker(Python(pathlib.Path(sys.executable), pathlib.Path({str(python.folder)!r}))).end()
 """
-    finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert finished.returncode == 0, finished.stderr
+    subprocess.run([python.path, "-c", program], capture_output=True, timeout=60, check=True)
+
+
+def test_a_worker_that_has_died_leaves_no_children(python):
+    child = "import time; print(flush=True); time.sleep(60)"
+    program = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {child!r}])"
+    before, command = family([]), [python.path, "-c", program]
+    with start(command, python.variables, python.folder, **PIPES) as parent:
+        parent.stdout.readline()
+        started = family(before)
+        parent.kill()
+        parent.wait()
+        end_tree(parent.pid)
+    assert len(started) >= 2 and have_ended(started)
+
+
+def test_a_worker_clears_up_and_ends_when_qgis_has_gone(python):
+    (scratch := python.folder / "scratch").mkdir()
+    command = [python.path, "-m", "orefield.engine.worker"]
+    with start(command, python.variables, python.folder, **PIPES) as worker:
+        worker.communicate(json.dumps({"scratch": str(scratch)}) + "\n", timeout=60)
+    assert not scratch.exists()
 
 
 @on_windows

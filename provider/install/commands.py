@@ -54,8 +54,7 @@ def run(
                 if not is_private:
                     log.output(line)
     finally:
-        if process.poll() is None:
-            end_tree(process.pid)
+        end_tree(process.pid)
         process.wait()
     if process.returncode:
         last_words = "" if is_private else "\n".join(lines[-_LAST_LINES:])

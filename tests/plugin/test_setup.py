@@ -104,6 +104,7 @@ def test_the_released_versions_environment_is_replaced_and_its_extras_kept(
     assert "those of another release" in profile.run("kriging", **kriging).stderr
 
     finished = profile.run("setup", WHEELS=wheels, BASE_PYTHON=sys.executable)
+    assert finished.returncode == 0, finished.stderr
     warnings = " ".join(json.loads(finished.stdout)["log"]["warning"])
     assert "the engine needs Python 3.14" in warnings and "shap could not be installed" in warnings
     (new,) = profile.environments()
