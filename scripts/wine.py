@@ -7,6 +7,7 @@ import sys
 import tarfile
 import tempfile
 from pathlib import Path
+from typing import Any
 
 from ..provider.install.base_python import ARCHIVE
 from ..provider.install.requirements import GROUPS, PYTHON, read_list, requirements
@@ -16,7 +17,7 @@ from .engine_environment import TOOLS
 _WINDOWS = "x86_64-pc-windows-msvc"
 # Intel Macs are absent, as numba has no wheel for them.
 _SYSTEMS = (_WINDOWS, "aarch64-apple-darwin")
-# Rust programs, such as uv, import this function, which came only in Wine 8.14 or so.
+# Rust programs, such as uv, import this function, which Wine 8.0 lacks.
 _RANDOM = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
 
 
@@ -91,9 +92,13 @@ def main(pytest_arguments: list[str]) -> int:
     def wine(program: Path, *arguments: str) -> int:
         """Through pipes, as Windows's Python can't take a file of Linux's as a standard stream."""
         command = ["wine", str(program), *arguments]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        pipes: dict[str, Any] = {
+            "stdin": subprocess.PIPE,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.STDOUT,
+        }
         with subprocess.Popen(command, cwd=copy, env=variables, **pipes) as process:
-            while chunk := process.stdout.read1():
+            while process.stdout and (chunk := os.read(process.stdout.fileno(), 4096)):
                 sys.stdout.buffer.write(chunk)
                 sys.stdout.flush()
         return process.returncode

@@ -92,12 +92,27 @@ def test_an_extra_with_no_wheel_or_that_does_not_load_is_left_out_alone(folder, 
 def test_pips_own_settings_apply_and_their_password_is_not_logged(folder, wheels, log, monkeypatch):
     settings = folder / "pip.ini"
     settings.write_text(
-        f"[global]\nfind-links = {wheels.as_uri()}\n[search]\nindex = http://geo:s3cret@127.0.0.1"
+        f"[global]\nfind-links = {wheels.as_uri()}\nno-index = true\n"
+        "[search]\nindex = http://geo:s3cret@127.0.0.1"
     )
     monkeypatch.setenv("PIP_CONFIG_FILE", str(settings))
     with Installer(folder, Sources(), log) as installer:
         assert installer.install(installer.create(folder / "env"), [ENGINE])
     assert "s3cret" not in " ".join(log.lines)
+
+
+def test_pytorchs_cpu_build_is_asked_for_first_and_any_other_serves(
+    folder, wheels, log, monkeypatch
+):
+    made_up.write_group(wheels, NETWORKS, {"torch": {"torch.py": ""}})
+    settings = folder / "pip.ini"
+    settings.write_text(f"[global]\nfind-links = {wheels.as_uri()}\n[download]\nno-index = true")
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(settings))
+    monkeypatch.setenv("UV_OFFLINE", "1")
+    monkeypatch.delenv("PIP_INDEX_URL")
+    with Installer(folder, Sources(), log) as installer:
+        assert installer.install(installer.create(folder / "env"), [ENGINE, NETWORKS])
+    assert "That failed with PyTorch's CPU build" in " ".join(log.lines) and not log.warnings
 
 
 def offer_as_uvs_build(folder, monkeypatch):

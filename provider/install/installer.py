@@ -95,7 +95,7 @@ class Installer:
             )
 
     def _add(self, python: Python, wanted: Sequence[str]) -> None:
-        command = ["pip", "install", f"--python={python.path}", *self._sources.options, *wanted]
+        command = ["pip", "install", f"--python={python.path}", *self._uv.options, *wanted]
         if "torch" in map(_name, wanted) and not self._uv.has_own_index:
             try:
                 self._uv.run(*command, _CPU_BUILD)

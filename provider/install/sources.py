@@ -6,11 +6,13 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+NO_INDEX = "UV_NO_INDEX"  # uv has only the option, which `Uv.options` makes of this
 # pip's setting, uv's variable, and what uv puts between the items of a list.
 _TRANSLATIONS = (
     ("index-url", "UV_DEFAULT_INDEX", None),
     ("extra-index-url", "UV_INDEX", " "),
     ("find-links", "UV_FIND_LINKS", ","),
+    ("no-index", NO_INDEX, None),
     ("trusted-host", "UV_INSECURE_HOST", " "),
     ("cert", "SSL_CERT_FILE", None),
     ("client-cert", "SSL_CLIENT_CERT", None),

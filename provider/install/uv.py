@@ -10,7 +10,7 @@ from pathlib import Path
 from ...engine.errors import InputError
 from ..pythons import in_environment, inherited_variables, is_in_qgis_bundle, qgis_python
 from .commands import Failure, Log, run
-from .sources import Sources
+from .sources import NO_INDEX, Sources
 
 CONNECTION_REMEDY = (
     "Check the connection and QGIS's proxy (Settings > Options > Network), or give a folder that "
@@ -32,7 +32,14 @@ class Uv:
 
     @property
     def has_own_index(self) -> bool:
-        return bool(self.sources.saved or self._variables.keys() & {"UV_INDEX", "UV_DEFAULT_INDEX"})
+        named = self._variables.keys() & {"UV_INDEX", "UV_DEFAULT_INDEX"}
+        return bool(named) or "--no-index" in self.options
+
+    @property
+    def options(self) -> list[str]:
+        """For installing."""
+        is_off = self._variables.get(NO_INDEX, "").lower() in ("1", "true", "yes", "on")
+        return [*self.sources.options, *["--no-index"] * (is_off and not self.sources.saved)]
 
     @cached_property
     def wheel(self) -> Path:
