@@ -14,10 +14,7 @@ from qgis.core import (
 from ..engine.errors import InputError
 from ..provider import models, parameters, settings
 from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.install.proxy import proxy_variables
 from ..provider.install.requirements import CLUSTER, NETWORKS, PYTHON
-from ..provider.install.setting_up import Order, set_up
-from ..provider.install.sources import Sources
 from ..provider.job import Job
 from ..provider.outputs import Outputs
 from ..provider.parameters import advanced, explained
@@ -87,6 +84,11 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        # Not above, as they would slow every start of QGIS.
+        from ..provider.install.proxy import proxy_variables
+        from ..provider.install.setting_up import Order, set_up
+        from ..provider.install.sources import Sources
+
         wheels, base = request.read("File", "WHEELS"), request.read("File", "BASE_PYTHON")
         if wheels and not any(Path(wheels).glob("*.whl")):
             raise InputError(f"The folder {wheels} holds no wheels (.whl files).")

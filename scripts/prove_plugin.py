@@ -88,7 +88,6 @@ def main(archive: Path) -> None:
     version, seconds, count = json.loads(loading.splitlines()[-1])
     files = (plugins / "orefield" / "algorithms").glob("[a-z]*.py")
     require(count == len(list(files)), f"QGIS {version} lists all {count} algorithms")
-    require(seconds < _MOST_SECONDS_TO_LOAD, f"the plugin's first load takes {seconds:.2f} s")
     require("Set up OreField" in refusal(folder), "without the libraries, it says what to do")
 
     start, wheels = time.perf_counter(), folder / "wheels"
@@ -121,6 +120,8 @@ def main(archive: Path) -> None:
     )["SCORES"]
     require("ResNet" in Path(scores).read_text(), "the extras install, and run")
     require(files_under(packages, "*.py") == before, "QGIS's own packages are as they were")
+    # Last, as a busy computer fails it.
+    require(seconds < _MOST_SECONDS_TO_LOAD, f"the plugin's first load takes {seconds:.2f} s")
 
 
 if __name__ == "__main__":

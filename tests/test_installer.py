@@ -101,18 +101,22 @@ def test_pips_own_settings_apply_and_their_password_is_not_logged(folder, wheels
     assert "s3cret" not in " ".join(log.lines)
 
 
-def test_pytorchs_cpu_build_is_asked_for_first_and_any_other_serves(
+def test_with_no_index_named_pytorchs_cpu_build_is_asked_for_first(
     folder, wheels, log, monkeypatch
 ):
-    made_up.write_group(wheels, NETWORKS, {"torch": {"torch.py": ""}})
     settings = folder / "pip.ini"
     settings.write_text(f"[global]\nfind-links = {wheels.as_uri()}\n[download]\nno-index = true")
     monkeypatch.setenv("PIP_CONFIG_FILE", str(settings))
     monkeypatch.setenv("UV_OFFLINE", "1")
     monkeypatch.delenv("PIP_INDEX_URL")
     with Installer(folder, Sources(), log) as installer:
-        assert installer.install(installer.create(folder / "env"), [ENGINE, NETWORKS])
-    assert "That failed with PyTorch's CPU build" in " ".join(log.lines) and not log.warnings
+        python = installer.create(folder / "env")
+        assert not installer.install(python, [ENGINE, NETWORKS])
+        assert "That failed with PyTorch's CPU build" in " ".join(log.lines)
+        made_up.write_group(wheels, NETWORKS, {"torch": {"torch.py": ""}})
+        log.lines.clear()
+        assert installer.install(python, [ENGINE, NETWORKS])
+    assert "That failed" not in " ".join(log.lines)
 
 
 def offer_as_uvs_build(folder, monkeypatch):
