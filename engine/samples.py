@@ -1,20 +1,121 @@
-"""What the provider hands to a job about the samples and the run."""
+"""Samples of one or many variables, in two or three dimensions, and a run's report."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from .arrays import Floats
+import numpy as np
+
+from .arrays import Flags, Floats, Integers
+from .covariate import Covariate
+
+BELOW_LIMIT, ABOVE_LIMIT = -1, 1
+DENSITY_UNIT = "t/m³"
+Members = Flags | Integers | slice
+_BY_SAMPLE = ("coordinates", "holes", "twins", "lengths", "unassayed", "domains")
+
+
+def _no_integers() -> Integers:
+    return np.empty(0, dtype=np.int64)
+
+
+def _no_floats() -> Floats:
+    return np.empty(0)
+
+
+@dataclass(frozen=True)
+class Variable:
+    """NaN is missing. `censored` is empty, or has `BELOW_LIMIT`, 0 or `ABOVE_LIMIT` for each."""
+
+    name: str
+    values: Floats
+    unit: str = ""
+    censored: Integers = field(default_factory=_no_integers)
+
+    @property
+    def is_density(self) -> bool:
+        return self.unit == DENSITY_UNIT
+
+    def subset(self, members: Members) -> Variable:
+        return replace(self, values=self.values[members], censored=_some(self.censored, members))
 
 
 @dataclass(frozen=True)
 class Samples:
-    """Planar coordinates, in `length_unit`, and a finite value of the field `name` for each."""
+    """Places in `length_unit`, with a finite value of the variable `name` at each.
+
+    `others` are further variables, which may have gaps. The remaining arrays are empty unless the
+    samples come from drill holes. Holes with one number in `twins` are held out together.
+    `unassayed` is the part of each length that was taken as barren. `domains` has a column of class
+    numbers for each of `fields`, with NaN where unlogged.
+    """
 
     name: str
     coordinates: Floats
     values: Floats
     length_unit: str = "map units"
+    unit: str = ""
+    censored: Integers = field(default_factory=_no_integers)
+    others: tuple[Variable, ...] = ()
+    holes: Integers = field(default_factory=_no_integers)
+    twins: Integers = field(default_factory=_no_integers)
+    lengths: Floats = field(default_factory=_no_floats)
+    unassayed: Floats = field(default_factory=_no_floats)
+    domains: Floats = field(default_factory=_no_floats)
+    fields: tuple[Covariate, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return Variable(self.name, self.values, self.unit, self.censored), *self.others
+
+    @property
+    def floor(self) -> float:
+        """The least that an estimate can be: zero, unless some values are negative."""
+        return min(float(self.values.min()), 0.0)
+
+    @property
+    def hole_groups(self) -> Integers:
+        return self.twins if len(self.twins) else self.holes
+
+    @property
+    def hole_count(self) -> int:
+        """Twins count as one."""
+        return len(np.unique(self.hole_groups))
+
+    @property
+    def is_assayed(self) -> Flags:
+        if not len(self.unassayed):
+            return np.ones(len(self), dtype=bool)
+        return self.unassayed < self.lengths / 2
+
+    def subset(self, members: Members) -> Self:
+        columns = {name: _some(getattr(self, name), members) for name in _BY_SAMPLE}
+        some = replace(self, **columns)  # type: ignore[arg-type]
+        return some.with_variables([variable.subset(members) for variable in self.variables])
+
+    def thinned(self, most: int) -> Self:
+        return self.subset(slice(None, None, math.ceil(len(self) / most)))
+
+    def with_variables(self, variables: Sequence[Variable]) -> Self:
+        first, *others = variables
+        return replace(
+            self,
+            name=first.name,
+            values=first.values,
+            unit=first.unit,
+            censored=first.censored,
+            others=tuple(others),
+        )
+
+    def with_fields(self, numbers: Sequence[int]) -> Self:
+        fields = tuple(self.fields[number] for number in numbers)
+        return replace(self, domains=self.domains[:, list(numbers)], fields=fields)
 
 
 @dataclass(frozen=True)
@@ -25,3 +126,7 @@ class ReportRequest:
     version: str
     parameters: dict[str, str]
     notes: tuple[str, ...]
+
+
+def _some(column: np.ndarray, members: Members) -> np.ndarray:
+    return column[members] if len(column) else column

@@ -7,9 +7,9 @@ import numpy as np
 from ..engine.arrays import Flags, Floats
 from ..engine.covariate import Covariate
 from ..engine.errors import InputError
-from ..engine.inputs.assays import parse_assays
+from ..engine.inputs.assays import parse_variable
 from ..engine.inputs.labels import label_classes
-from ..engine.samples import Samples
+from ..engine.samples import Samples, Variable
 from .crs import Crs, length_unit
 from .locations import Frame, Locations, has_places, read_locations
 from .request import Request
@@ -31,25 +31,31 @@ def read_grouped_samples(
         columns = table.read_columns(fields)
         count = len(columns[0].cells)
         located = Locations(np.empty((count, 0)), np.arange(count), columns, Frame(Crs(), Crs()))
-    values, known = read_assays(request, table, located)
+    variable, known = read_assays(request, table, located)
     groups = []
     for labels in located.columns[1:]:
         codes, names = label_classes(labels)
         groups.append((Covariate(labels.name, True, names), codes[located.records][known]))
     unit = length_unit(located.frame.working)
-    samples = Samples(located.columns[0].name.strip(), located.coordinates[known], values, unit)
-    return samples, located.frame, groups
+    samples = Samples(variable.name, located.coordinates[known], variable.values, unit)
+    return samples.with_variables([variable]), located.frame, groups
 
 
-def read_assays(request: Request, table: Table, located: Locations) -> tuple[Floats, Flags]:
+def read_assays(request: Request, table: Table, located: Locations) -> tuple[Variable, Flags]:
     """The values of the first column that are known, and which points have one."""
+    variable = read_variable(request, table, located, 0)
+    known = ~np.isnan(variable.values)
+    request.note(f"{known.sum():,} samples of {variable.name} are read from '{table.name}'.")
+    return variable.subset(known), known
+
+
+def read_variable(request: Request, table: Table, located: Locations, number: int) -> Variable:
+    """One of the columns, at every point."""
     records, of_point = np.unique(located.records, return_inverse=True)
-    column = located.columns[0].subset(records.tolist())
-    values, notes = parse_assays(column, request.choice("NEGATIVES"))
+    column = located.columns[number].subset(records.tolist())
+    variable, notes = parse_variable(column, request.choice("NEGATIVES"))
     for note in notes:
         request.note(note)
-    known = ~np.isnan(values[of_point])
-    if not known.any():
+    if np.isnan(variable.values).all():
         raise InputError(f"In '{table.name}', field '{column.name}' holds no values.")
-    request.note(f"{known.sum():,} samples of {column.name} are read from '{table.name}'.")
-    return values[of_point][known], known
+    return variable.subset(of_point)

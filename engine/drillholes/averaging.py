@@ -42,7 +42,8 @@ def averaged(
 
     lengths, unassayed = np.add.reduceat(sizes, firsts), total(is_barren[source])
     has_assays = np.logical_or.reduceat(core.is_assayed[source], firsts)
-    means, grade_lengths = {}, {}
+    means: dict[str, Floats] = {}
+    grade_lengths: dict[str, Floats] = {}
     for name, values in grades.items():
         covered = total((~np.isnan(values) & ~(is_barren & (name in sought)))[source])
         if name in sought:

@@ -43,8 +43,8 @@ def are_in_ore(stretches: Stretches, core: Core, paths: HolePaths, is_selective:
     spacings = _spacings(core, paths)
     near = _neighbours(stretches, core, paths, float(np.nanmedian(spacings)))
     is_near = np.isfinite(near.distances)
-    spacing = np.ma.median(np.ma.array(spacings[near.holes], mask=~is_near), axis=1)
-    spacing = np.nan_to_num(spacing.filled(np.nan), nan=np.nanmedian(spacings))[:, None]
+    medians = np.ma.median(np.ma.array(spacings[near.holes], mask=~is_near), axis=1)
+    spacing = np.nan_to_num(medians.filled(np.nan), nan=float(np.nanmedian(spacings)))[:, None]
     tops, bottoms = np.sort([near.beside(stretches.starts), near.beside(stretches.ends)], axis=0)
     ore, assayed = core.per_hole(core.is_ore), core.per_hole(core.is_assayed)
     theirs, own = ore[near.holes], ore[stretches.holes, None]

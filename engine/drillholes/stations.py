@@ -54,7 +54,9 @@ def hole_paths(
     problems.add(
         collars.rows, ~is_aimed & ~np.isnan(collars.dips), "impossible direction", "Not used"
     )
-    aimed = {h: (np.zeros(1), headings[[row]]) for h, row in collar_rows.items() if is_aimed[row]}
+    aimed: Stations = {
+        h: (np.zeros(1), headings[[row]]) for h, row in collar_rows.items() if is_aimed[row]
+    }
     stations: Stations = {}
     if surveys:
         stations = _stations_by_hole(_dipping_down(surveys, convention, progress), holes, problems)

@@ -8,8 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..arrays import Flags, Floats
+from ..samples import ABOVE_LIMIT, BELOW_LIMIT, Variable
 from .column import Column
 from .numbers import parse_numbers, tidied
+from .units import unit_in_name
 
 NEGATIVE_RULES = {
     "auto": "Decide from the column",
@@ -27,6 +29,12 @@ _MOST_CODES = 20
 
 def parse_assays(column: Column, negatives: str = "auto") -> tuple[Floats, list[str]]:
     """The values, with NaN for missing ones, and a sentence for each kind of change made."""
+    variable, notes = parse_variable(column, negatives)
+    return variable.values, notes
+
+
+def parse_variable(column: Column, negatives: str = "auto") -> tuple[Variable, list[str]]:
+    """`parse_assays`, keeping the unit and which values are censored."""
     firsts, of_cell = column.distinct()
     spellings = column.subset(firsts)
     cells = list(spellings.cells)
@@ -61,7 +69,7 @@ def parse_assays(column: Column, negatives: str = "auto") -> tuple[Floats, list[
     values[below | halved] = np.abs(values[below | halved]) / 2
 
     changes: list[tuple[Flags, str]] = [
-        (missing, "empty or coded as missing, and left out"),
+        (missing, "empty or coded as missing"),
         (below, "below detection (<), and set to half the limit"),
         (unstated, "below an unstated limit, and set to half the least value"),
         (above, "over range (>), and set to the limit"),
@@ -73,7 +81,9 @@ def parse_assays(column: Column, negatives: str = "auto") -> tuple[Floats, list[
         for members, change in changes
         if members.any()
     ]
-    return values, notes
+    censoring = BELOW_LIMIT * (below | unstated | halved) + ABOVE_LIMIT * above
+    name = column.name.strip()
+    return Variable(name, values, unit_in_name(name) or "", censoring.astype(np.int8)), notes
 
 
 def _are_limits(values: Floats) -> bool:
@@ -84,7 +94,7 @@ def _are_limits(values: Floats) -> bool:
         return False
     # Rounded measurements repeat too, but they run through zero step by step.
     step = np.diff(positive[:20], prepend=0).min()
-    if (values == 0).any() and len(limits) >= max(3, 0.6 * limits.max() / step):
+    if (values == 0).any() and len(limits) >= max(3, float(0.6 * limits.max() / step)):
         return False
     are_round = all(float(f"{limit:.0e}") == float(f"{limit:.5e}") for limit in limits)
     return bool(counts.mean() >= 2 or are_round)
