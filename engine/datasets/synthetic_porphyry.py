@@ -9,8 +9,9 @@ from scipy.ndimage import gaussian_filter
 
 from ..arrays import Floats, Integers
 from ..drillholes.desurvey import HolePath, directions
-from ..drillholes.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
+from ..drillholes.drill_tables import Collars, DrillTables, Intervals, Surveys
 from ..resources.block_grid import BlockGrid
+from .drilling import numbered_rows
 from .porphyry import Porphyry
 
 GRADE = "Cu_pct"
@@ -94,8 +95,8 @@ def _drilled(
     holes, *survey = np.concatenate(stations).T
     return DrillTables(
         tuple(f"SYN-{number:02}" for number in range(1, count + 1)),
-        Collars(_rows("collars", np.arange(count)), collars, unknown, unknown, unknown),
-        Surveys(_rows("surveys", holes), *survey),
+        Collars(numbered_rows("collars", np.arange(count)), collars, unknown, unknown, unknown),
+        Surveys(numbered_rows("surveys", holes), *survey),
         _intervals("assays", GRADE, assays),
         tuple(_intervals(name, name, parts) for name, parts in logs.items()),
     )
@@ -105,10 +106,6 @@ def _with_hole(hole: int, *columns: np.ndarray) -> Floats:
     return np.column_stack([np.full(len(columns[0]), hole), *columns])
 
 
-def _rows(table: str, holes: np.ndarray) -> Rows:
-    return Rows(table, np.arange(len(holes)) + 1, holes.astype(int))
-
-
 def _intervals(table: str, column: str, parts: list[Floats]) -> Intervals:
     holes, starts, ends, values = np.concatenate(parts).T
-    return Intervals(_rows(table, holes), starts, ends, {column: values})
+    return Intervals(numbered_rows(table, holes), starts, ends, {column: values})
