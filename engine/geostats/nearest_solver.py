@@ -8,6 +8,7 @@ stable, so no error builds up along the path.
 import math
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from ..arrays import Floats, Integers
 from ..compiled import compiled, inlined
@@ -17,12 +18,16 @@ from .neighbour_search import nearest_along_path
 from .system import Kriged, System, Targets
 
 _LEAST_PIVOT = 1e-14
+_Weights = tuple[Floats, Integers]
+_NO_WEIGHTS = np.empty((0, 0), np.float32), np.empty((0, 0), np.int32)
 
 
 class NearestSolver:
-    def __init__(self, system: System, neighbours: int) -> None:
-        self._system = system
-        self._neighbours = min(neighbours, len(system.columns) - 1)
+    def __init__(self, system: System, neighbours: int, noise: Floats | None = None) -> None:
+        """`noise` is each sample's own error variance, which no estimate follows."""
+        count = len(system.columns)
+        self._system, self._neighbours = system, min(neighbours, count - (noise is None))
+        self._sills = system.covariance.variance + (np.zeros(count) if noise is None else noise)
 
     def solve(self, targets: Targets) -> Kriged:
         return self._solve(targets, skip_coincident=False)
@@ -32,7 +37,21 @@ class NearestSolver:
         samples = Targets(system.axes, system.columns[:, :-1], system.covariance, True)
         return self._solve(samples.subset(members), skip_coincident=True)
 
-    def _solve(self, targets: Targets, skip_coincident: bool) -> Kriged:
+    def weights(self, targets: Targets) -> tuple[csr_array, Floats]:
+        """For any number of right-hand sides: a row of simple-kriging weights for each target.
+
+        Also the variances. The system must have no drift.
+        """
+        shape = targets.axes.shape[1], self._neighbours
+        weights, samples = np.empty(shape, np.float32), np.empty(shape, np.int32)
+        variance = self._solve(targets, False, (weights, samples)).variance
+        starts = np.arange(0, weights.size + 1, shape[1], dtype=np.int32)
+        size = shape[0], len(self._system.columns)
+        return csr_array((weights.ravel(), samples.ravel(), starts), size), variance
+
+    def _solve(
+        self, targets: Targets, skip_coincident: bool, weights: _Weights = _NO_WEIGHTS
+    ) -> Kriged:
         system = self._system
         path, members = nearest_along_path(
             system.axes, targets.axes, self._neighbours, skip_coincident
@@ -46,11 +65,12 @@ class NearestSolver:
                 targets.covariance.terms,
                 targets.covariance.offsets,
             ),
-            system.covariance.variance,
+            self._sills,
             path,
             members,
             estimate,
             explained,
+            weights,
         )
         return Kriged(estimate, targets.covariance.variance - explained)
 
@@ -62,11 +82,12 @@ _Points = tuple[Floats, Floats, Floats, Floats]
 def _krige_along_path(
     samples: _Points,
     targets: _Points,
-    sill: float,
+    sills: Floats,
     path: Integers,
     members: Integers,
     estimate: Floats,
     explained: Floats,
+    weights: _Weights,
 ) -> None:
     axes, columns, terms, offsets = samples
     target_axes, drift, target_terms, target_offsets = targets
@@ -90,6 +111,7 @@ def _krige_along_path(
                 sample = members[step, slot]
                 if rebuild or sample != members[step - 1, slot]:
                     fill_covariances(terms, offsets, axes, sample, held_axes, size, vector)
+                    sill = sills[sample]
                     left = max(sill - _whiten(upper, size, vector), _LEAST_PIVOT * sill)
                     _append(columns, sample, math.sqrt(left), vector, size, upper, whitened)
                     held[size] = sample
@@ -106,6 +128,10 @@ def _krige_along_path(
             projected[column] = _dot(whitened, column, vector, count)
         estimate[target], added_variance = solve_target(factor, projected, drift, target)
         explained[target] = squares - added_variance
+        if len(weights[0]):
+            _unwhiten(upper, count, vector)
+            for slot in range(count):
+                weights[0][target, slot], weights[1][target, slot] = vector[slot], held[slot]
 
 
 @inlined
@@ -135,6 +161,16 @@ def _whiten(upper: Floats, size: int, vector: Floats) -> float:
         vector[size - 1] /= upper[size - 1, size - 1]
         squares += vector[size - 1] * vector[size - 1]
     return squares
+
+
+@inlined
+def _unwhiten(upper: Floats, size: int, vector: Floats) -> None:
+    """Replace `vector` by L⁻ᵀ `vector`."""
+    for row in range(size - 1, -1, -1):
+        left = vector[row]
+        for i in range(np.uint64(row + 1), np.uint64(size)):
+            left -= upper[row, i] * vector[i]
+        vector[row] = left / upper[row, row]
 
 
 @inlined

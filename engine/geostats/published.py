@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import skgstat
@@ -33,7 +34,7 @@ def published_variogram(places: Floats, values: Floats) -> VariogramFit:
         use_nugget=True,
         fit_method=None,
     )
-    fits = []
+    fits: list[tuple[Any, ...]] = []
     for shape in SHAPES:
         with suppress(RuntimeError):  # the fit didn't converge
             peer.model = shape
