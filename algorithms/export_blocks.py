@@ -28,9 +28,10 @@ class Algorithm(OreFieldAlgorithm):
     NAME, TITLE, GROUP = "exportblocks", "Export blocks", "Drill holes"
     SUMMARY = "Writes a block model's centroids, sizes and values as a table or as 3D points."
     HELP = """Writes a row for each estimated block: its centroid, its size, the model's rotation
-    and its value. A CSV file is what mine-planning programs import. Any other format gives 3D
+    and its grades. A CSV file is what mine-planning programs import. Any other format gives 3D
     points, which QGIS's 3D view can show.
 
+    The grades are smooth estimates of whole blocks, so take tonnes from <i>Grade and tonnage</i>.
     Add the bounds and the domains of the same run as further models. <b>If the file is too
     large,</b> set a cut-off."""
 
@@ -55,6 +56,7 @@ class Algorithm(OreFieldAlgorithm):
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         first = BlockModel.of(request, "INPUT")
         models = [first, *(BlockModel(request, layer) for layer in layer_list(request, "OTHERS"))]
+        models += [other for model in models for other in model.others()]
         for other in models[1:]:
             first.require_same_blocks(other)
         cutoff = request.optional("Double", "CUTOFF")
@@ -64,7 +66,9 @@ class Algorithm(OreFieldAlgorithm):
         is_table = outputs.destinations["OUTPUT"].lower().endswith(".csv")
 
         def features() -> Iterator[QgsFeature]:
-            for number, benches in enumerate(zip(*(model.benches() for model in models))):
+            for number, benches in enumerate(
+                zip(*(model.benches() for model in models), strict=True)
+            ):
                 kept = np.argwhere(benches[0][None] >= least) + np.array([number, 0, 0])
                 seen.append(benches[0][benches[0] >= least][::_STEP_BETWEEN_STYLED].copy())
                 for some in np.array_split(kept, len(kept) // _BLOCKS_AT_A_TIME + 1):
@@ -84,8 +88,8 @@ class Algorithm(OreFieldAlgorithm):
 def _columns(models: list[BlockModel], indices: Integers, values: list[Floats]) -> Columns:
     grid = models[0].grid
     shape = (np.full(len(indices), float(number)) for number in (*grid.size, grid.rotation))
-    columns = list(zip(_PLACE_AND_SHAPE, (*grid.centres(indices).round(6).T, *shape)))
-    for model, column in zip(models, values):
+    columns = list(zip(_PLACE_AND_SHAPE, (*grid.centres(indices).round(6).T, *shape), strict=True))
+    for model, column in zip(models, values, strict=True):
         if model.quantity == "domain":
             columns += [
                 (field, as_labels(column - 1, [classes[place] for classes in model.domains]))
@@ -95,4 +99,6 @@ def _columns(models: list[BlockModel], indices: Integers, values: list[Floats]) 
             name = model.field if model.quantity == "grade" else f"{model.field}_{model.quantity}"
             # Through text, so that a stored 0.3 isn't written as 0.300000011920929.
             columns.append((name, column.astype(np.float32).astype(str).astype(float)))
-    return dict(zip(distinct_names([name for name, _ in columns]), (c for _, c in columns)))
+    return dict(
+        zip(distinct_names([name for name, _ in columns]), (c for _, c in columns), strict=True)
+    )

@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-import re
-from pathlib import Path
 from typing import Any
 
 from qgis.core import (
@@ -10,40 +8,45 @@ from qgis.core import (
     QgsProcessingParameterFolderDestination,
 )
 
-from ..engine.inputs.names import distinct_names
+from ..engine import limits
+from ..engine.contract.grade_model import REALISATIONS, GradeModelResult, GradeModelSpec
 from ..provider import parameters
 from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.block_models import block_details, block_layout, domain_names
+from ..provider.block_models import stated_metres
 from ..provider.hole_samples import read_block_area, read_hole_samples
 from ..provider.job import Job
 from ..provider.outputs import Outputs
 from ..provider.parameters import advanced, explained, optional_number, raster
-from ..provider.rasters import Map, RasterOutput
 from ..provider.request import Request
-
-_OF_DOMAINS = ("DOMAINS", "DOMAIN_PROBABILITY", "CLASS_PROBABILITIES")
+from ..provider.write.grade_model import GradeModelWriter
 
 
 class Algorithm(OreFieldAlgorithm):
     NAME, TITLE, GROUP, JOB = "grademodel", "Grade model", "Drill holes", "grade_model"
-    SUMMARY = "Estimates a 3D block model from composites and their geological domains."
-    HELP = """Predicts each block's domains from the logs, and then its grade from its place and
-    those domains, with random forests that a particle swarm tunes. Run <i>Composite drill holes</i>
-    first. Step through the benches with <i>View, Data Filtering, Elevation Controller</i>.
+    SUMMARY = "Estimates and simulates a 3D block model from composites and their domains."
+    HELP = """Models the shape of each domain, as thin sheets or as bodies, and then the grades
+    within it. Where ore and waste are plainly two populations and no log parts them, it makes a
+    grade shell. Run <i>Composite drill holes</i> first, and <i>Grade and tonnage</i> next.
 
-    RMSE and R² are for composites in holes that the model never saw. Blocks are larger, and nearer
-    to holes, so they are surer than that. The bounds are for a block's average grade.
+    The map shows each block's expected grade, with the waste in it. Step through the benches with
+    <i>View, Data Filtering, Elevation Controller</i>. <b>Don't sum the map for tonnes,</b> as it is
+    smoother than the ground. The file also holds realisations, which give the tonnes.
 
-    <b>If R² is near zero,</b> the holes are too far apart for the grade's continuity. <b>If a few
-    assays make rich halos,</b> set a cap. <i>Compare grade models</i> shows whether the domains
-    help."""
+    RMSE and R² are for assayed composites in holes that the model never saw. <b>If a few assays
+    make rich halos,</b> set a cap. <i>Compare grade models</i> shows whether the domains help."""
 
     def declare(self) -> list[Any]:
         classes = QgsProcessingParameterFolderDestination(
             "CLASS_PROBABILITIES", "Probability of each class", None, True, False
         )
         return [
-            *parameters.composites(),
+            *parameters.composites(
+                explained(
+                    parameters.field("OTHER_FIELDS", "Further grades, and density", several=True),
+                    "They share the blocks and the domains. A field named like Density or SG "
+                    "weighs the tonnes.",
+                )
+            ),
             explained(
                 optional_number("BLOCK_SIZE", "Block size (10 m if not set)", least=0),
                 "In plan, in the CRS's unit. The default grows past 100 million blocks.",
@@ -72,18 +75,27 @@ class Algorithm(OreFieldAlgorithm):
             ),
             advanced(
                 optional_number("MAX_DISTANCE", "Greatest distance from a hole", least=0),
-                "Farther blocks aren't estimated. By default, the usual distance to the third "
-                "nearest hole.",
+                "Farther blocks aren't estimated. By default, a little under the spacing of the "
+                "holes, and more where they are wider apart.",
+            ),
+            parameters.length_unit("Tonnes need it if the composites have no CRS."),
+            advanced(
+                parameters.whole_number(
+                    "REALISATIONS", "Realisations", REALISATIONS, 10, limits.MAX_BLOCK_REALISATIONS
+                ),
+                "More of them steady the range of the tonnes and the blocks' bounds.",
             ),
             *parameters.grade_fitting(),
-            raster("OUTPUT", "Block model", "Each block's average grade, with a band per bench."),
+            raster(
+                "OUTPUT",
+                "Block model",
+                "Each block's average grade, with a band per bench, and all that gives the tonnes.",
+            ),
             raster("LOWER", "Lower bound (90%)", "1 block in 20 falls below it.", by_default=True),
             raster("UPPER", "Upper bound (90%)", "1 block in 20 falls above it.", by_default=True),
-            raster(
-                "DOMAINS", "Domains", "The likeliest classes, with their names.", by_default=True
-            ),
+            raster("DOMAINS", "Domains", "The largest in each block, by name.", by_default=True),
             raster("DOMAIN_PROBABILITY", "Probability of that domain", "From 0 to 1."),
-            explained(classes, "A folder, with a block model for each class of each field."),
+            explained(classes, "A folder, with each class's expected share of each block."),
             parameters.report(),
             QgsProcessingOutputNumber("RMSE", "RMSE on held-out holes"),
             QgsProcessingOutputNumber("R2", "R² on held-out holes"),
@@ -91,38 +103,23 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         samples, frame, _ = read_hole_samples(request)
-        area, name = read_block_area(request, samples, frame), samples.name
-        if not samples.fields:
-            outputs.drop(*_OF_DOMAINS, because="there is no domain field")
-        maps = {
-            "OUTPUT": Map("grade", f"{name}, block model", "grade"),
-            "LOWER": Map("lower", f"{name}, lower bound", "grade", comparable=True),
-            "UPPER": Map("upper", f"{name}, upper bound", "grade", comparable=True),
-            "DOMAINS": Map("domain", "Domains", "classes"),
-            "DOMAIN_PROBABILITY": Map("probability", "Probability of the domain", "probability"),
-        }
-        folder, layout = outputs.destinations.get("CLASS_PROBABILITIES"), block_layout(area.grid)
-        rasters = RasterOutput(request, job, outputs, layout, frame.working)
-        classes = sum(len(field.class_names) for field in samples.fields) if folder else 0
-        result = job.run(
-            samples=samples,
-            area=area,
-            outputs=rasters.plan(maps, scratch_grids=classes),
-            class_folder=str(job.folder) if folder else None,
-            published=request.choice("PROTOCOL") == "published",
-            objective=request.choice("OBJECTIVE"),
-            cap=request.optional("Double", "CAP"),
-            seed=request.read("Int", "SEED"),
-            report=outputs.report(),
+        metres = stated_metres(request, frame.working)
+        area = read_block_area(request, samples, frame, metres)
+        writer = GradeModelWriter(request, job, outputs, samples, area.grid, frame.working)
+        spec = GradeModelSpec(
+            samples,
+            area,
+            writer.grids,
+            str(job.folder),
+            "CLASS_PROBABILITIES" in outputs.destinations,
+            request.choice("PROTOCOL") == "published",
+            request.choice("OBJECTIVE"),
+            request.optional("Double", "CAP"),
+            request.read("Int", "REALISATIONS"),
+            metres,
+            request.read("Int", "SEED"),
+            outputs.report(),
         )
-        fields = [field.name for field in samples.fields]
-        details = block_details(name, fields, result["domains"] if fields else ())
-        rasters.write(domain_names(result["domains"]), **details)
-        titles = [f"{field}: {label}" for field, label, _ in result["classes"]]
-        stems = distinct_names([re.sub(r"\W+", "_", title)[:80] for title in titles])
-        for title, stem, (_, _, values) in zip(titles, stems, result["classes"]):
-            planned = Map("probability", f"Probability of {title}", "probability")
-            rasters.write_file(
-                Path(folder or "", f"{stem}.tif"), values, planned, (), **block_details(title)
-            )
-        return {"RMSE": result["rmse"], "R2": result["r2"]}
+        result: GradeModelResult = job.run(spec=spec)
+        writer.write(result, metres)
+        return {"RMSE": result.rmse, "R2": result.r2}

@@ -2,49 +2,52 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import Qgis, QgsProcessingParameterNumber
+from qgis.core import Qgis, QgsProcessingParameterBoolean, QgsProcessingParameterNumber
 
-from ..engine.errors import InputError
-from ..engine.resources.tonnage import GRADE_UNITS
-from ..provider import parameters, tonnage
+from ..engine.inputs.units import GRADE_UNITS, HEAVIEST, LIGHTEST, USUAL_DENSITY
+from ..provider import parameters
 from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.block_models import BlockModel
 from ..provider.choices import choice
 from ..provider.job import Job
 from ..provider.outputs import Outputs
 from ..provider.parameters import advanced, explained, text
 from ..provider.request import Request
+from ..provider.tonnage import TonnageReader
 from ..provider.vectors import VectorOutput
 
 
 class Algorithm(OreFieldAlgorithm):
     NAME, TITLE, GROUP, JOB = "gradetonnage", "Grade and tonnage", "Drill holes", "grade_tonnage"
-    SUMMARY = "Sums a block model's tonnes, grade and metal above cut-offs."
-    HELP = """Sums the blocks at or above each cut-off, for the whole model and for each domain.
+    SUMMARY = "Gives a block model's tonnes, grade and metal above cut-offs, with their range."
+    HELP = """Applies each cut-off to each of the model's realisations. The figures are their mean,
+    and the truth lies within the range 9 times in 10. Every grade of the model is reported.
 
-    Estimates are smoother than the ground. Below the mean grade they overstate the tonnes, and far
-    above it they understate them. The figures are what you would get by selecting blocks on
-    today's estimates, and are no classified resource.
+    Tonnes are in place and undiluted: where a vein crosses a block, only the vein counts. They are
+    no classified resource, and no more than could be mined with perfect knowledge of each block.
 
     <b>If the tonnes look wrong,</b> set the density: 2.7 suits fresh silicate rock, not oxides
     or massive sulphides."""
 
     def declare(self) -> list[Any]:
-        kind, limits = (
-            Qgis.ProcessingNumberParameterType.Double,
-            (tonnage.LIGHTEST, tonnage.HEAVIEST),
-        )
-        lengths = {"auto": "The CRS's unit", "metres": "Metres", "feet": "Feet"}
+        kind = Qgis.ProcessingNumberParameterType.Double
         return [
             parameters.block_model(),
             explained(
                 text("CUTOFFS", "Cut-offs"), "Such as 0.1, 0.2, 0.5. By default, round steps."
             ),
             explained(
+                text("FIELD", "The cut-off applies to"),
+                "One of the model's grades, by name. By default, the first.",
+            ),
+            explained(
+                QgsProcessingParameterBoolean("DILUTED", "Whole blocks, with their waste", False),
+                "The cut-off then applies to each block's average, as in mining.",
+            ),
+            explained(
                 QgsProcessingParameterNumber(
-                    "DENSITY", "Density (t/m³)", kind, 2.7, False, *limits
+                    "DENSITY", "Density (t/m³)", kind, USUAL_DENSITY, False, LIGHTEST, HEAVIEST
                 ),
-                "Dry bulk density, wherever a domain has none of its own.",
+                "Dry bulk density, unless the model has a density or a domain is given its own.",
             ),
             explained(
                 choice(
@@ -66,47 +69,21 @@ class Algorithm(OreFieldAlgorithm):
                 text("DOMAIN_DENSITIES", "Densities of domains"),
                 "Such as Oxide = 2.3; Hypogene = 2.8. Of two that fit a block, the later counts.",
             ),
-            advanced(
-                choice("LENGTH_UNIT", "Unit of length", lengths),
-                "For a model without a CRS, which is otherwise taken to be in metres.",
+            parameters.length_unit(
+                "Needed if the model has no CRS, and Grade model was not told the unit."
             ),
             parameters.table("OUTPUT", "Grade and tonnage", "A row per domain and cut-off.", True),
             parameters.report(),
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
-        model = BlockModel.of(request, "INPUT")
-        if model.quantity in ("domain", "probability"):
-            raise InputError(f"'{model.name}' holds a {model.quantity}, not a grade.")
-        cutoffs, metal_unit = (
-            tonnage.read_cutoffs(request, model),
-            tonnage.read_metal_unit(request, model),
-        )
-        curves, volume = tonnage.read_curves(request, model, cutoffs)
+        reader = TonnageReader(request)
+        statement = reader.statement()
+        for warning in statement.warnings:
+            request.feedback.pushWarning(warning)
         if report := outputs.report():
-            job.run(
-                name=model.field,
-                block=model.grid.size,
-                cutoffs=cutoffs,
-                curves=curves,
-                metal_unit=metal_unit,
-                report=report,
-            )
-        rows = [
-            {
-                "domain": curve.domain,
-                "cutoff": cutoff,
-                "tonnes": tonnes,
-                "grade": grade,
-                "metal": metal * metal_unit[0],
-                "metal_unit": metal_unit[1],
-                "blocks": blocks,
-                "volume_m3": blocks * volume,
-            }
-            for curve in curves
-            for cutoff, tonnes, grade, metal, blocks in zip(
-                cutoffs, curve.tonnes, curve.grades, curve.metal, curve.blocks
-            )
-        ]
-        VectorOutput(request, outputs).table("OUTPUT", rows)
+            job.run(statement=statement, report=report)
+        VectorOutput(request, outputs).table(
+            "OUTPUT", statement.rows(reader.volume, reader.by_domain)
+        )
         return {}

@@ -21,7 +21,6 @@ from ..provider.parameters import advanced, explained
 from ..provider.request import Request
 from ..provider.welcome import withdraw_offer
 
-
 _ANY_FILE = "All files (*)"
 
 

@@ -12,6 +12,7 @@ from llvmlite.binding import get_host_cpu_name
 
 NAMES = (
     *("peers", "interfaces", "kernels", "memory", "accuracy", "tuning", "comparison", "protocols"),
+    *("tonnes", "tonnes_in_engine", "real_tonnes", "block_simulation"),
     *("grades", "blocks", "models", "realisations", "siting", "sampling", "limits"),
 )
 

@@ -11,7 +11,6 @@ from ..engine.datasets.synthetic_porphyry import make_porphyry
 from ..engine.grades.domain_stage import DomainStage
 from ..engine.grades.grade_model import FittedGradeModel, GradeModel
 from ..engine.grades.grade_stage import GradeTuning
-from ..engine.grades.hole_samples import HoleSamples
 from ..engine.grades.recipes import PUBLISHED
 from ..engine.grades.splits import hole_folds
 from ..engine.grades.training import Training
@@ -19,6 +18,8 @@ from ..engine.learners.forest_search import SharedForests
 from ..engine.learners.lattice_evaluation import Lattice, LatticeTrees
 from ..engine.parallel import parallel_map
 from ..engine.resources.block_grid import BlockGrid
+from ..engine.resources.geology import Geology
+from ..engine.samples import Samples
 from .deposits import composites_of
 from .scikit_forests import from_scikit, scikit_twin
 from .timing import header, row, timed
@@ -33,10 +34,10 @@ def main() -> None:
     _prediction(samples)
 
 
-def _swarm(samples: HoleSamples) -> None:
+def _swarm(samples: Samples) -> None:
     training, folds = Training(samples, PUBLISHED, None), hole_folds(samples.holes, 3, 0)
     stage = DomainStage(training)
-    shares = stage.tune(folds, "balanced accuracy", 0)[2]
+    shares = stage.tune(folds, "balanced accuracy", 0)[1]
     stages: dict[str, Callable[[], SharedForests]] = {
         field.name.capitalize(): partial(stage.shared_forests, n, folds, "balanced accuracy", 0)
         for n, field in enumerate(samples.fields)
@@ -53,7 +54,7 @@ def _swarm(samples: HoleSamples) -> None:
         growing, forests = timed(grow, 1)
         searching = timed(partial(forests.search, PUBLISHED.swarm, 0), 1)[0]
         worst = min(forests.search(PUBLISHED.swarm, seed).history[-1] for seed in range(_SWARMS))
-        space = PUBLISHED.search_space(3 + len(samples.fields) * (name == "Grade"), name != "Grade")
+        space = PUBLISHED.search_space(3 + len(samples.fields) * (name == "Grade"))
         best = max(forests.scores(*limits).max() for limits in itertools.product(*space[1:]))
         total = growing + searching
         row(
@@ -65,7 +66,7 @@ def _swarm(samples: HoleSamples) -> None:
         )
 
 
-def _prediction(samples: HoleSamples) -> None:
+def _prediction(samples: Samples) -> None:
     header(
         "Model", "OreField", "scikit-learn's predict(n_jobs=2)", "Speed-up", "Largest difference"
     )
@@ -88,13 +89,20 @@ def _prediction(samples: HoleSamples) -> None:
     shape = (32, 64, 100)
     grid = BlockGrid((low[0], high[1], high[2]), tuple((high - low) / shape[::-1]), shape)
 
+    assert isinstance(fitted.shapes, Geology)
+    everywhere = grid.centres(np.argwhere(np.ones(shape)))
+    shares = fitted.shapes.geometry.shares(everywhere, grid.steps).reshape(*shape, -1)
+
     def blocks(which: FittedGradeModel, each: Callable) -> np.ndarray:
         def predict(tile: tuple[slice, ...]) -> np.ndarray:
             first, size = np.array([(part.start, part.stop - part.start) for part in tile]).T
             centres = Lattice(grid.centres(first), grid.steps, tuple(size))
-            return which.predict_blocks(centres, np.ones(size, dtype=bool)).grades
+            inside = np.ones(size, dtype=bool)
+            return which.estimators[0].in_blocks(
+                centres, inside, shares[tile].reshape(inside.size, -1)
+            )
 
         return np.concatenate(list(each(predict, grid.tiles())))
 
-    default = "The default model, two domain fields: 204,800 blocks of eight points"
+    default = "The default grades, in two domain fields: 204,800 blocks of eight points"
     compare(default, partial(blocks, fitted, parallel_map), partial(blocks, twin, map))

@@ -10,19 +10,30 @@ from ..engine.covariate import Covariate
 from ..engine.datasets.porphyry import Porphyry
 from ..engine.datasets.synthetic_porphyry import GRADE, make_porphyry
 from ..engine.drillholes.compositing import composite_holes
-from ..engine.grades.hole_samples import HoleSamples
+from ..engine.drillholes.drill_tables import DrillTables
+from ..engine.samples import Samples
 
 
-def composites_of(porphyry: Porphyry, length: float = 2.0) -> HoleSamples:
-    made = composite_holes(porphyry.tables, length)
+def composites_of(porphyry: Porphyry, length: float = 2.0) -> Samples:
+    return samples_of(porphyry.tables, porphyry.class_names, length)
+
+
+def samples_of(
+    tables: DrillTables, class_names: dict[str, tuple[str, ...]], length: float = 2.0
+) -> Samples:
+    """The composites of the first grade."""
+    made = composite_holes(tables, length)
     composites = made.composites
-    return HoleSamples(
+    name, grades = next(iter(composites.grades.items()))
+    return Samples(
+        name,
         made.midpoints,
-        composites.grades[GRADE],
-        composites.holes,
-        composites.lengths,
-        np.column_stack(list(composites.domains.values())),
-        tuple(Covariate(name, True, classes) for name, classes in porphyry.class_names.items()),
+        grades,
+        holes=composites.holes,
+        lengths=composites.lengths,
+        unassayed=composites.unassayed,
+        domains=np.array([*composites.domains.values()]).reshape(-1, len(grades)).T,
+        fields=tuple(Covariate(field, True, classes) for field, classes in class_names.items()),
     )
 
 

@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.tree._tree import NODE_DTYPE, Tree
 
 from ..engine.arrays import Floats
+from ..engine.grades.domain_stage import Classifiers
 from ..engine.grades.grade_model import FittedGradeModel
 from ..engine.learners.lattice_evaluation import Lattice
 from ..engine.learners.tree_evaluation import Trees
@@ -66,5 +67,9 @@ class ScikitForest:
 def scikit_twin(fitted: FittedGradeModel) -> FittedGradeModel:
     """A copy whose blocks are predicted by scikit-learn, from the very same trees."""
     twin = copy(fitted)
-    vars(twin)["_on_lattice"] = list(map(ScikitForest, (*fitted._classifiers, fitted._regressor)))
+    twin.shapes, twin.estimators = copy(fitted.shapes), list(map(copy, fitted.estimators))
+    for estimator in twin.estimators:
+        vars(estimator)["on_lattice"] = ScikitForest(estimator.forest)
+    if isinstance(twin.shapes, Classifiers):
+        vars(twin.shapes)["_on_lattice"] = list(map(ScikitForest, twin.shapes.forests))
     return twin

@@ -1,28 +1,36 @@
-"""The block model file: a GeoTIFF with a band per bench. docs/algorithms.md describes it."""
+"""The block model file: a GeoTIFF with a band per bench. docs/results.md describes it."""
 
 from __future__ import annotations
 
 import json
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
+from osgeo import gdal
 from qgis.core import QgsRasterLayer
 
 from ..engine.arrays import Floats
 from ..engine.errors import InputError
 from ..engine.resources.block_grid import BlockGrid
-from .geotiff import Layout
+from ..engine.resources.parcels import Parcels
+from ..engine.resources.statement import DomainCheck
+from .crs import Crs, metres_per_unit
+from .geotiff import Layout, append_table
 from .raster_band import open_raster
 from .request import Request
 
-FORMAT = 1
+FORMAT = 2
+PARCELS, REALISATIONS = "parcels", "realisations"
+METRES = {"metres": 1.0, "feet": 0.3048}
 _BLOCKS_SAMPLED_PER_BENCH = 50_000
 
 
 def block_layout(grid: BlockGrid) -> Layout:
     levels = tuple(grid.levels.tolist())
-    names = tuple(f"{bottom:g} to {top:g}" for top, bottom in zip(levels, levels[1:]))
+    names = tuple(f"{bottom:g} to {top:g}" for top, bottom in pairwise(levels))
     return Layout(grid.geotransform, grid.shape[1], grid.shape[2], names, levels)
 
 
@@ -38,21 +46,38 @@ def domain_names(domains: Sequence[Sequence[str]]) -> tuple[str, ...]:
     return tuple(map(" | ".join, domains))
 
 
+def stated_metres(request: Request, crs: Crs) -> float | None:
+    """In a unit of length, by LENGTH_UNIT or else by the CRS."""
+    return METRES.get(request.choice("LENGTH_UNIT")) or metres_per_unit(crs)
+
+
+def append_parcels(path: Path, parcels: Parcels) -> None:
+    places = np.array([[parcels.blocks, parcels.domains + 1, parcels.weights]], dtype=float)
+    append_table(path, places, {"OREFIELD_QUANTITY": PARCELS})
+    values = np.concatenate([parcels.shares[None], parcels.grades], dtype=np.float32)
+    append_table(path, values, {"OREFIELD_QUANTITY": REALISATIONS})
+
+
 class BlockModel:
     """It is read with GDAL, as QGIS would warp a rotated one."""
 
-    def __init__(self, request: Request, layer: QgsRasterLayer) -> None:
-        self._request, self.name, self.crs = request, layer.name(), layer.crs()
-        self._dataset = open_raster(layer)
+    def __init__(self, request: Request, layer: QgsRasterLayer, page: int = 0) -> None:
+        self._request, self._layer, self.name, self.crs = request, layer, layer.name(), layer.crs()
+        self._dataset = self._open(page) if page else open_raster(layer)
         metadata = self._dataset.GetMetadata()
         try:
-            if int(metadata.get("OREFIELD_BLOCK_MODEL_FORMAT", FORMAT)) > FORMAT:
+            self.format = int(metadata.get("OREFIELD_BLOCK_MODEL_FORMAT", FORMAT))
+            if self.format > FORMAT:
                 raise InputError(f"'{self.name}' was made by a newer OreField. Update the plugin.")
             self.grid = self._read_grid()
             named = json.loads(metadata.get("OREFIELD_DOMAINS", '{"fields": [], "classes": []}'))
             self.domain_fields: list[str] = named["fields"]
             self.domains: list[list[str]] = named["classes"]
-        except (KeyError, ValueError) as error:
+            self.metres = float(metadata.get("OREFIELD_METRES_PER_UNIT", 0)) or None
+            self.checks = [
+                DomainCheck(**c) for c in json.loads(metadata.get("OREFIELD_CHECKS", "[]"))
+            ]
+        except (KeyError, TypeError, ValueError) as error:
             if isinstance(error, InputError):
                 raise
             raise InputError(
@@ -62,10 +87,39 @@ class BlockModel:
         self.field: str = metadata.get("OREFIELD_FIELD", self.name)
         self.quantity: str = metadata.get("OREFIELD_QUANTITY", "grade")
         self.title: str = metadata.get("TIFFTAG_IMAGEDESCRIPTION", self.name)
+        is_whole = self.quantity == "grade" and not page
+        self._pages: list[str] = (
+            json.loads(metadata.get("OREFIELD_PAGES", "[]")) if is_whole else []
+        )
 
     @classmethod
     def of(cls, request: Request, parameter: str) -> BlockModel:
         return cls(request, request.read("RasterLayer", parameter))
+
+    def others(self) -> list[BlockModel]:
+        """The further grades and the density that the file holds."""
+        numbers = [number for number, kind in enumerate(self._pages, 1) if kind == "grade"]
+        return [BlockModel(self._request, self._layer, number) for number in numbers]
+
+    def parcels(self) -> Parcels | None:
+        """Their domains are numbered from 1, as in the files."""
+        if PARCELS not in self._pages:
+            return None
+        places, values = (
+            self._open(self._pages.index(kind) + 1).ReadAsArray()
+            for kind in (PARCELS, REALISATIONS)
+        )
+        blocks, domains = places[:2].astype(int)
+        return Parcels(blocks, domains, places[2], values[0], values[1:])
+
+    def _open(self, page: int) -> gdal.Dataset:
+        pages = open_raster(self._layer).GetSubDatasets()
+        if len(pages) <= page:
+            raise InputError(
+                f"'{self.name}' has lost the pages that hold its realisations and other grades, as "
+                "happens when another tool clips or saves it. Use the file that Grade model wrote."
+            )
+        return gdal.Open(pages[page][0])
 
     def bench(self, number: int) -> Floats:
         """From 0 at the top. Blocks that weren't estimated are NaN."""

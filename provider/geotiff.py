@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ _OPTIONS = [
     *("TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "PREDICTOR=3", "INTERLEAVE=BAND"),
     *("BIGTIFF=IF_SAFER", "NUM_THREADS=ALL_CPUS"),
 ]
+_PAGE = "APPEND_SUBDATASET=YES"
 _CELLS_SAMPLED = 100_000
 
 
@@ -61,14 +63,17 @@ def write_geotiff(
     crs: Crs,
     metadata: dict[str, str],
     between_strips: Callable[[], None],
+    as_page: bool = False,
 ) -> Written:
+    """`as_page` adds it to the images that the file has."""
     rows, columns, bands = layout.rows, layout.columns, len(layout.bands) or 1
     tile = [
         f"BLOCK{axis}SIZE={min(-(-size // 16) * 16, TILE_SIDE)}"
-        for axis, size in zip("XY", (columns, rows))
+        for axis, size in zip("XY", (columns, rows), strict=True)
     ]
     driver = gdal.GetDriverByName("GTiff")
-    dataset = driver.Create(str(path), columns, rows, bands, gdal.GDT_Float32, _OPTIONS + tile)
+    options = _OPTIONS + tile + [_PAGE] * as_page
+    dataset = driver.Create(str(path), columns, rows, bands, gdal.GDT_Float32, options)
     sample, step, counts = np.empty(0), 1, np.zeros(bands)
     try:
         dataset.SetGeoTransform(layout.transform)
@@ -77,7 +82,7 @@ def write_geotiff(
         dataset.GetRasterBand(1).SetNoDataValue(NO_DATA)
         for number, name in enumerate(layout.bands, 1):
             dataset.GetRasterBand(number).SetDescription(name)
-        for number, (top, bottom) in enumerate(zip(layout.levels, layout.levels[1:]), 1):
+        for number, (top, bottom) in enumerate(pairwise(layout.levels), 1):
             dataset.GetRasterBand(number).SetMetadata(
                 {"Z_BOTTOM": f"{bottom:.12g}", "Z_TOP": f"{top:.12g}"}
             )
@@ -100,3 +105,16 @@ def write_geotiff(
     finally:
         del dataset  # a traceback would keep the file open
     return Written(sample, int(counts.argmax()) + 1)
+
+
+def append_table(path: Path, values: Floats, metadata: dict[str, str]) -> None:
+    """Add a page that is no map, in the values' own precision. They are by band, row and column."""
+    bands, rows, columns = values.shape
+    kind = gdal.GDT_Float64 if values.dtype == float else gdal.GDT_Float32
+    options = [option for option in _OPTIONS if option != "TILED=YES"] + [_PAGE]
+    with gdal.GetDriverByName("GTiff").Create(
+        str(path), columns, rows, bands, kind, options
+    ) as page:
+        page.SetMetadata(metadata)
+        for number, band in enumerate(values, 1):
+            page.GetRasterBand(number).WriteArray(band)

@@ -2,48 +2,58 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..engine import limits
-from ..engine.arrays import Floats
+from ..engine.arrays import Flags, Floats
 from ..engine.covariate import Covariate
+from ..engine.drillholes.spacing import Reach, local_reach
 from ..engine.errors import InputError
-from ..engine.grades.hole_samples import HoleSamples
 from ..engine.inputs import drill_columns as roles
 from ..engine.inputs.column import Column
 from ..engine.inputs.hole_ids import HoleIds
 from ..engine.inputs.labels import domain_classes
-from ..engine.inputs.names import listed
+from ..engine.inputs.names import bare, listed
 from ..engine.inputs.numbers import parse_numbers
-from ..engine.resources.block_grid import DEFAULT_METRES, BlockArea, default_reach, plan_blocks
+from ..engine.inputs.units import HEAVIEST, LIGHTEST, is_density
+from ..engine.resources.block_grid import DEFAULT_METRES, BlockArea, plan_blocks
+from ..engine.samples import DENSITY_UNIT, Samples, Variable
 from .area import read_extent
-from .crs import length_unit, metres_per_unit
-from .locations import Frame, read_locations
+from .crs import length_unit
+from .locations import Frame, Locations, read_locations
 from .raster_band import bands_of
 from .request import Request
-from .samples import read_assays
+from .samples import read_assays, read_variable
 from .table import Table
 
 _MOST_SAMPLES_IN_THE_AIR = 0.8
 
 
-def read_hole_samples(request: Request) -> tuple[HoleSamples, Frame, list[str]]:
+def read_hole_samples(request: Request) -> tuple[Samples, Frame, list[str]]:
     """Also the names of the holes."""
     table = Table(request, "INPUT")
     names = table.fields.names()
     hole = request.read("String", "HOLE_FIELD") or table.field_for(roles.HOLE)
     domain_fields = list(dict.fromkeys(request.names("DOMAIN_FIELDS", names)))
     limits.refuse_above(limits.MAX_DOMAIN_FIELDS, len(domain_fields), "domain fields", "Use fewer.")
-    fields = [request.read("String", "FIELD"), hole, *domain_fields]
+    grade = request.read("String", "FIELD")
+    by_index = {table.field_index(name): name for name in request.names("OTHER_FIELDS", names)}
+    further = [name for index, name in by_index.items() if index != table.field_index(grade)]
+    limits.refuse_above(limits.MAX_OTHER_FIELDS, len(further), "further fields", "Use fewer.")
+    fields = [grade, *further, hole, *domain_fields]
     if len(used := set(map(table.field_index, fields))) < len(fields):
         raise InputError(f"The grade, hole and domain fields must all differ: {listed(fields)}.")
     spare = [name for index, name in enumerate(names) if index not in used]
     measures = [next(filter(role.fits, spare), "") for role in (roles.FROM, roles.TO, roles.LENGTH)]
     measures = measures[2:] if measures[2] else measures[:2] if all(measures[:2]) else []
-    located = read_locations(request, table, fields + measures, with_elevation=True)
-    values, known = read_assays(request, table, located)
-    grade, ids, *others = (
-        column.subset(located.records[known].tolist()) for column in located.columns
+    unassayed = [name for name in spare if bare(name) == "unassayed"][:1]
+    located = read_locations(request, table, fields + measures + unassayed, with_elevation=True)
+    variable, known = read_assays(request, table, located)
+    others = [_other(request, table, located, n + 1, known) for n in range(len(further))]
+    ids, *rest = (
+        c.subset(located.records[known].tolist()) for c in located.columns[len(others) + 1 :]
     )
     hole_ids = HoleIds(ids)
     holes = hole_ids.of(ids)
@@ -52,18 +62,46 @@ def read_hole_samples(request: Request) -> tuple[HoleSamples, Frame, list[str]]:
     request.note(f"They are from {len(hole_ids.names):,} holes, named in '{ids.name}'.")
     if not domain_fields and (likely := list(filter(roles.is_geological, names))):
         request.note(f"No domain field is used. These may be worth trying: {listed(likely)}.")
-    domains = [_domain(column, holes) for column in others[: len(domain_fields)]]
-    samples = HoleSamples(
+    domains = [_domain(column, holes) for column in rest[: len(domain_fields)]]
+    stated = request.choice("LENGTH_UNIT") if request.is_given("LENGTH_UNIT") else "auto"
+    samples = Samples(
+        variable.name,
         located.coordinates[known],
-        values,
-        holes,
-        _lengths(others[len(domain_fields) :], len(values)),
-        np.array([codes for _, codes in domains]).reshape(-1, len(values)).T,
-        tuple(field for field, _ in domains),
-        grade.name.strip(),
-        length_unit(located.frame.working),
+        variable.values,
+        {"metres": "m", "feet": "ft"}.get(stated) or length_unit(located.frame.working),
+        holes=holes,
+        lengths=_lengths(rest[len(domain_fields) :][: len(measures)], len(holes)),
+        unassayed=np.nan_to_num(parse_numbers(rest[-1])) if unassayed else np.empty(0),
+        domains=np.array([codes for _, codes in domains]).reshape(-1, len(holes)).T,
+        fields=tuple(field for field, _ in domains),
     )
-    return samples, located.frame, hole_ids.names
+    return samples.with_variables([variable, *others]), located.frame, hole_ids.names
+
+
+def _other(
+    request: Request, table: Table, located: Locations, number: int, known: Flags
+) -> Variable:
+    """A further grade or a density, at the composites that have the first grade."""
+    everywhere, first = read_variable(request, table, located, number), located.columns[0].name
+    variable = everywhere.subset(known)
+    has_value = ~np.isnan(variable.values)
+    if not has_value.any():
+        raise InputError(f"In '{table.name}', no row has both '{first}' and '{variable.name}'.")
+    if unused := np.sum(~np.isnan(everywhere.values)) - has_value.sum():
+        request.note(f"{unused:,} rows have {variable.name} and no {first}, and are left out.")
+    if not has_value.all():
+        request.note(f"Where {variable.name} is missing, it is estimated from {first} and nearby.")
+    if not is_density(variable.name):
+        return variable
+    if np.nanmedian(variable.values) > 1000 * LIGHTEST:
+        request.note(f"{variable.name} is taken to be in kg/m³.")
+        variable = replace(variable, values=variable.values / 1000)
+    for bad in np.flatnonzero((variable.values < LIGHTEST) | (variable.values > HEAVIEST)):
+        record = int(located.records[known][bad])
+        raise located.columns[number].refusal(
+            record, "is no rock's density in t/m³. Empty the cell."
+        )
+    return replace(variable, unit=DENSITY_UNIT)
 
 
 def _domain(column: Column, holes: np.ndarray) -> tuple[Covariate, Floats]:
@@ -86,24 +124,28 @@ def _lengths(columns: list[Column], count: int) -> Floats:
     )
 
 
-def read_block_area(request: Request, samples: HoleSamples, frame: Frame) -> BlockArea:
-    size, height, reach, bottom, top = (
+def read_block_area(
+    request: Request, samples: Samples, frame: Frame, metres: float | None
+) -> BlockArea:
+    """`metres` are in a unit of length, if that is known."""
+    size, height, farthest, bottom, top = (
         request.optional("Double", name)
         for name in ("BLOCK_SIZE", "BENCH_HEIGHT", "MAX_DISTANCE", "BOTTOM", "TOP")
     )
     extent, points, unit = read_extent(request, frame), samples.coordinates, samples.length_unit
-    if not (reach := reach or default_reach(samples)):
+    reach = Reach.everywhere(farthest) if farthest else local_reach(samples)
+    if not reach.distances.any():
         raise InputError(f"Too few holes lie apart. A grade model needs {limits.MIN_HOLES}.")
     has_ground = request.is_given("TOPOGRAPHY")
     grid = plan_blocks(
         points,
-        reach,
+        float(reach.distances.max()),
         size,
         height,
         rotation=request.read("Double", "ROTATION"),
         extent=extent,
         elevations=(bottom, top),
-        default_size=DEFAULT_METRES / (metres_per_unit(frame.working) or 1),
+        default_size=DEFAULT_METRES / (metres or 1),
     )
     ground, highest = None, points[:, 2].max()
     if has_ground:
@@ -111,11 +153,11 @@ def read_block_area(request: Request, samples: HoleSamples, frame: Frame) -> Blo
         _check_ground(band.name, band.at(points[:, :2]), points[:, 2], grid.size[2])
         ground = band.at(grid.plan_centres().reshape(-1, 2)).reshape(grid.shape[1:])
         highest = np.fmax.reduce(ground, axis=None, initial=highest)
-    grid = grid.below(highest) if top is None else grid
+    grid = grid.below(float(highest)) if top is None else grid
     benches, rows, columns = grid.shape
     request.note(
         f"The model has {columns:,} by {rows:,} by {benches:,} blocks of {grid.size[0]:g} by "
-        f"{grid.size[1]:g} by {grid.size[2]:g} {unit}. Those within {reach:g} of a hole, and "
+        f"{grid.size[1]:g} by {grid.size[2]:g} {unit}. Those within {reach} {unit} of a hole, and "
         f"under {'the topography' if has_ground else 'a surface through the tops of the holes'}, "
         "are estimated."
     )

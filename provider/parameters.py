@@ -108,7 +108,7 @@ def samples(title: str = "Samples", optional: bool = False) -> list[Definition]:
     ]
 
 
-def composites() -> list[Definition]:
+def composites(*after_the_grade: Definition) -> list[Definition]:
     layer, grade, *places = samples("Composites")
     return [
         explained(
@@ -117,10 +117,11 @@ def composites() -> list[Definition]:
             "field, or a from and a to, weights them.",
         ),
         grade,
+        *after_the_grade,
         explained(
             field("DOMAIN_FIELDS", "Domain fields", several=True),
             "Logged classes that may control the grade, such as alteration or weathering. "
-            "With none, grade comes from location alone.",
+            "With none, a grade shell parts any plain ore from its waste.",
         ),
         advanced(field("HOLE_FIELD", "Hole field"), "The hole ids. Found by name if empty."),
         *places[:2],
@@ -141,11 +142,16 @@ def grade_fitting() -> list[Definition]:
             choice(
                 "OBJECTIVE", "Tune the domains for", {name.lower(): name for name in objectives}
             ),
-            "The first two count rare classes as much as common ones.",
+            "As published only. The first two count rare classes as much as common ones.",
         ),
         protocol("forests on x, y, z and the likeliest domains, tested on a fifth of the holes."),
         seed(),
     ]
+
+
+def length_unit(tip: str) -> Definition:
+    units = {"auto": "The CRS's unit", "metres": "Metres", "feet": "Feet"}
+    return explained(choice("LENGTH_UNIT", "Unit of length", units), tip)
 
 
 def raster_layer(name: str, title: str) -> Definition:

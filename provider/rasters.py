@@ -49,8 +49,13 @@ class RasterOutput:
         )
         return cls(request, job, outputs, Layout.of(grid), crs)
 
-    def plan(self, maps: dict[str, Map], scratch_grids: int = 0) -> dict[str, GridFile]:
-        """Files for the engine to fill, for those of the maps that were asked for."""
+    def plan(
+        self, maps: dict[str, Map], scratch_grids: int = 0, pages: int = 0
+    ) -> dict[str, GridFile]:
+        """Files for the engine to fill, for those of the maps that were asked for.
+
+        There must be room for `scratch_grids` more, and for `pages` more in OUTPUT.
+        """
         wanted = {
             name: Path(path) for name, path in self._outputs.destinations.items() if name in maps
         }
@@ -59,6 +64,7 @@ class RasterOutput:
         for name, path in wanted.items():
             folders = self._job.folder, self._outputs.staged(path).parent
             needs += [(folder, size * (len(maps[name].bands) or 1)) for folder in folders]
+            needs.append((folders[1], size * pages * (name == "OUTPUT")))
         require_space(needs)
         self._maps = [
             (name, planned, self._job.grid_file(self._layout_of(planned)))
@@ -71,9 +77,14 @@ class RasterOutput:
         """Once the engine has filled them. `details` go into each file's metadata."""
         self._request.feedback.setProgressText("Writing the maps")
         for name, planned, values in self._maps:
-            self.write_file(
-                self._outputs.destinations[name], values, planned, class_names, **details
-            )
+            if destination := self._outputs.destinations.get(name):
+                self.write_file(destination, values, planned, class_names, **details)
+
+    def add_page(self, name: str, values: GridValues, planned: Map, **details: str) -> None:
+        """To a map that is written."""
+        path = self._outputs.staged(self._outputs.destinations[name])
+        metadata, between = _metadata(planned, details), self._request.stop_if_cancelled
+        write_geotiff(path, values, self._layout, self._crs, metadata, between, as_page=True)
 
     def write_file(
         self,
@@ -86,9 +97,7 @@ class RasterOutput:
         """`class_names` name the values 1, 2 and so on of a map whose style is "classes"."""
         self._request.clock.turn_to(WRITING)
         path, layout = self._outputs.staged(destination), self._layout_of(planned)
-        metadata = {f"OREFIELD_{key.upper()}": text for key, text in details.items()}
-        metadata |= {"OREFIELD_QUANTITY": planned.key, "TIFFTAG_IMAGEDESCRIPTION": planned.title}
-        metadata |= self._outputs.provenance()
+        metadata = _metadata(planned, details) | self._outputs.provenance()
         written = write_geotiff(
             path, values, layout, self._crs, metadata, self._request.stop_if_cancelled
         )
@@ -106,3 +115,8 @@ class RasterOutput:
             if planned.bands
             else layout
         )
+
+
+def _metadata(planned: Map, details: dict[str, str]) -> dict[str, str]:
+    metadata = {f"OREFIELD_{key.upper()}": text for key, text in details.items()}
+    return metadata | {"OREFIELD_QUANTITY": planned.key, "TIFFTAG_IMAGEDESCRIPTION": planned.title}

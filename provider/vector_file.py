@@ -183,7 +183,9 @@ class VectorFile:
 
     def _compare_names(self, given: list[str], found: list[str]) -> None:
         kept = found[len(found) - len(given) :]  # some formats put fields of their own first
-        changes = [f"'{old}' is '{new}'" for old, new in zip(given, kept) if old not in found]
+        changes = [
+            f"'{old}' is '{new}'" for old, new in zip(given, kept, strict=False) if old not in found
+        ]
         if changes:
             self.losses.append(
                 f"The format of '{self._staged.name}' changes the names of fields: "

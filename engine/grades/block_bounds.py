@@ -1,4 +1,4 @@
-"""90% bounds for the average grade of a block.
+"""90% bounds for the average grade of a block, where the paper's method gives no realisations.
 
 Held-out holes are lines, and lie farther from the other holes than most blocks do. So their errors,
 over a bench's length, are divided by their kriging standard deviations, and given back the block's
@@ -9,23 +9,25 @@ growth with the grade.
 import numpy as np
 
 from ..arrays import Flags, Floats
+from ..drillholes.runs import Runs
 from ..geostats.interpolation import lowest_estimate
 from ..geostats.kriging import FittedKriging, Kriging
+from ..geostats.pair_fit import PairFit
+from ..samples import Samples
 from ..validation.intervals import ErrorModel, HeldOut
-from .continuity import fit_hole_variogram
-from .hole_samples import HoleSamples
+from .hole_kriging import fit_hole_variogram
 
 _NEIGHBOURS = 16
 
 
 class BlockBounds:
     def __init__(
-        self, samples: HoleSamples, held_out: list[tuple[Flags, Floats]], block: tuple[float, ...]
+        self, samples: Samples, held_out: list[tuple[Flags, Floats]], block: tuple[float, ...]
     ) -> None:
         """`held_out` has splits that cover the samples, each with its predicted grades."""
-        runs, predicted = samples.with_fields([]).runs(block[2]), np.empty(len(samples))
+        runs, predicted = Runs.of(samples.with_fields([]), block[2]), np.empty(len(samples))
         lines = runs.merged()
-        self._variogram = fit_hole_variogram(lines, share_in_one_hole=1)
+        self._variogram = fit_hole_variogram(lines, PairFit(share_in_one_hole=1))
         variances = np.empty(len(lines))
         for split, grades in held_out:
             predicted[split], own = grades, split[runs.firsts]
@@ -49,5 +51,5 @@ class BlockBounds:
         )
         return np.maximum(lower, self._floor), upper
 
-    def _kriging(self, lines: HoleSamples) -> FittedKriging:
+    def _kriging(self, lines: Samples) -> FittedKriging:
         return Kriging(self._variogram, _NEIGHBOURS).fit(lines.coordinates, lines.values)

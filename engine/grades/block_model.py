@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..arrays import Flags, Floats
-from ..errors import InputError
-from ..geostats.inverse_distance import InverseDistance
 from ..grid_file import GridValues
 from ..learners.lattice_evaluation import Lattice
 from ..parallel import parallel_map
 from ..progress import SILENT, Progress
-from ..resources.block_grid import BlockArea, Box
+from ..resources.block_grid import Box
+from ..resources.footprint import BlockFootprint
+from ..resources.realisations import Realisations
 from .block_bounds import BlockBounds
-from .grade_model import Estimates, FittedGradeModel
-from .hole_samples import HoleSamples
-
-_NEARBY_TOPS = 16
+from .domain_stage import Classifiers
+from .grade_model import FittedGradeModel
 
 
 @dataclass(frozen=True)
@@ -46,66 +44,73 @@ class BlockSummary:
         return float(self.swaths[0][2].sum() / self.count)
 
 
-class BlockFootprint:
-    """Which blocks are estimated."""
+class Filling(Protocol):
+    def columns(self, centres: Lattice, inside: Flags, with_bounds: bool) -> dict[str, Floats]:
+        """The values of the blocks that are `inside`, by the keys of `fill_blocks`."""
+        ...
 
-    def __init__(self, samples: HoleSamples, area: BlockArea) -> None:
-        self.grid, self._reach = area.grid, area.reach
-        self._lines = samples.with_fields([]).runs(min(area.grid.size[2], area.reach / 2)).merged()
-        self._tree = KDTree(self._lines.coordinates)
-        plan = self.grid.plan_centres()
-        self._ground = (
-            np.full(plan.shape[:2], np.nan) if area.ground is None else area.ground.copy()
-        )
-        if area.extent:
-            outside = ((plan < area.extent[:2]) | (plan > area.extent[2:])).any(axis=2)
-            self._ground[outside] = -np.inf
-        self._tops = _surface_through_tops(samples)
-        if not any(self.inside(tile)[0].any() for tile in self.grid.tiles()):
-            raise InputError(
-                f"No block has its centre under the ground and within {area.reach:g} of a hole. "
-                "Check the topography, the extent, the elevations and the block size."
+
+@dataclass(frozen=True)
+class SimulatedFilling:
+    """Blocks hold shares of the domains, and their bounds come from the realisations."""
+
+    fitted: FittedGradeModel
+    realisations: Realisations
+
+    def columns(self, centres: Lattice, inside: Flags, with_bounds: bool) -> dict[str, Floats]:
+        realisations, points = self.realisations, _points(centres, inside)
+        layout = realisations.geometry.layout(points, centres.steps)
+        shares = realisations.geometry.sheets.over(layout)
+        masses = shares * realisations.densities
+        masses /= masses.sum(axis=1, keepdims=True)
+        probabilities = self.fitted.domains.by_field(shares)
+        columns = _columns(self.fitted, centres, inside, shares, masses, probabilities)
+        if with_bounds:
+            lower, upper = realisations.bounds(points, layout)
+            grades = columns["grade"]
+            columns["lower"], columns["upper"] = (
+                np.minimum(lower, grades),
+                np.maximum(upper, grades),
             )
+        return columns
 
-    def inside(self, tile: Box) -> tuple[Flags, Floats]:
-        """The tile's blocks that are estimated, and the grade of the nearest composite to each."""
-        indices = np.moveaxis(np.mgrid[tile], 0, -1)
-        centres = self.grid.centres(indices)
-        ground = self._ground[tile[1:]].copy()
-        if (unknown := np.isnan(ground)).any():
-            ground[unknown] = self._tops.predict(centres[0, :, :, :2][unknown]).estimate
-        inside = centres[..., 2] < ground
-        distances, nearest = self._tree.query(centres[inside], distance_upper_bound=self._reach)
-        inside[inside] = np.isfinite(distances)
-        return inside, self._lines.values[nearest[np.isfinite(distances)]]
+
+@dataclass(frozen=True)
+class PublishedFilling:
+    """A block is wholly of its likeliest domain, and its bounds come from held-out errors."""
+
+    fitted: FittedGradeModel
+    classifiers: Classifiers
+    bounds: BlockBounds | None
+
+    def columns(self, centres: Lattice, inside: Flags, with_bounds: bool) -> dict[str, Floats]:
+        shares, probabilities = self.classifiers.on(centres, inside)
+        columns = _columns(self.fitted, centres, inside, shares, shares, probabilities)
+        if self.bounds and with_bounds:
+            points = _points(centres, inside)
+            columns["lower"], columns["upper"] = self.bounds.of(points, columns["grade"])
+        return columns
 
 
 def fill_blocks(
-    fitted: FittedGradeModel,
-    bounds: BlockBounds | None,
+    filling: Filling,
     footprint: BlockFootprint,
     outputs: Mapping[str, GridValues],
     progress: Progress = SILENT,
 ) -> BlockSummary:
-    """`outputs` may be "grade", "lower", "upper", "domain", "probability" and `class_key`s."""
-    grid = footprint.grid
+    """`outputs` may be "grade", "lower", "upper", "domain", "probability" and the keys below."""
+    grid, with_bounds = footprint.grid, bool({"lower", "upper"} & set(outputs))
 
     def fill(tile: Box) -> list[Floats]:
         inside, nearest = footprint.inside(tile)
         columns, indices = {"grade": nearest}, np.argwhere(inside)
         if len(indices):
-            first, low, high = (
-                [part.start for part in tile],
-                indices.min(axis=0),
-                indices.max(axis=0) + 1,
+            low, high = indices.min(axis=0), indices.max(axis=0) + 1
+            origin = grid.centres(low + [part.start for part in tile])
+            lattice = Lattice(origin, grid.steps, tuple(high - low))
+            columns = filling.columns(
+                lattice, inside[tuple(map(slice, low, high, strict=True))], with_bounds
             )
-            lattice = Lattice(grid.centres(low + first), grid.steps, tuple(high - low))
-            estimates = fitted.predict_blocks(lattice, inside[tuple(map(slice, low, high))])
-            columns = _columns(fitted, estimates)
-            if bounds:
-                columns["lower"], columns["upper"] = bounds.of(
-                    grid.centres(indices + first), estimates.grades
-                )
         for name, output in outputs.items():
             values = np.full(inside.shape, np.nan, dtype=np.float32)
             values[inside] = columns.get(name, np.nan)
@@ -126,21 +131,36 @@ def class_key(field: int, number: int) -> str:
     return f"class-{field}-{number}"
 
 
-def _columns(fitted: FittedGradeModel, estimates: Estimates) -> dict[str, Floats]:
+def variable_key(number: int) -> str:
+    return f"grade-{number}" if number else "grade"
+
+
+def share_key(domain: int) -> str:
+    return f"share-{domain}"
+
+
+def _points(centres: Lattice, inside: Flags) -> Floats:
+    return centres.origin + np.argwhere(inside) @ centres.steps
+
+
+def _columns(
+    fitted: FittedGradeModel,
+    centres: Lattice,
+    inside: Flags,
+    shares: Floats,
+    masses: Floats,
+    probabilities: list[Floats],
+) -> dict[str, Floats]:
     """A domain is as sure as its least sure class. Domains are numbered from 1."""
-    classes = fitted.domains.combinations[estimates.combinations]
-    columns = {"grade": estimates.grades, "domain": estimates.combinations + 1.0}
+    largest = shares.argmax(axis=1)
+    classes, columns = fitted.domains.combinations[largest], {"domain": largest + 1.0}
+    variables = fitted.training.composites.variables
+    for number, (estimator, variable) in enumerate(zip(fitted.estimators, variables, strict=True)):
+        weights = shares if variable.is_density else masses
+        columns[variable_key(number)] = estimator.in_blocks(centres, inside, weights)
+    columns |= {share_key(domain): column for domain, column in enumerate(shares.T)}
     surest = np.ones(len(classes))
-    for field, probabilities in enumerate(estimates.probabilities):
-        surest = np.minimum(surest, probabilities[np.arange(len(classes)), classes[:, field]])
-        columns |= {class_key(field, n): column for n, column in enumerate(probabilities.T)}
+    for field, by_class in enumerate(probabilities):
+        surest = np.minimum(surest, by_class[np.arange(len(classes)), classes[:, field]])
+        columns |= {class_key(field, n): column for n, column in enumerate(by_class.T)}
     return columns | {"probability": surest}
-
-
-def _surface_through_tops(samples: HoleSamples) -> InverseDistance:
-    """A top that lies over 45° below another is of an underground hole, or of deep samples only."""
-    order = np.lexsort((-samples.coordinates[:, 2], samples.holes))
-    tops = samples.coordinates[order[np.unique(samples.holes[order], return_index=True)[1]]]
-    distances, near = KDTree(tops[:, :2]).query(tops[:, :2], min(_NEARBY_TOPS, len(tops)))
-    tops = tops[~(tops[near, 2] - tops[:, 2:] > distances).any(axis=1)]
-    return InverseDistance(tops[:, :2], tops[:, 2])

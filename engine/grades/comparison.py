@@ -12,12 +12,12 @@ from ..arrays import Flags, Floats
 from ..geostats.inverse_distance import InverseDistance
 from ..parallel import spread
 from ..progress import SILENT, Progress
+from ..resources.domains import Domains
+from ..samples import Samples
 from ..validation.paired_tests import PairedTest, paired_tests
 from ..validation.scores import Scores
-from .continuity import in_runs, krige_holes
-from .domains import Domains
 from .grade_model import GradeModel
-from .hole_samples import HoleSamples
+from .hole_kriging import in_runs, krige_holes
 from .hole_validation import Confusion, Predictions
 from .recipes import PLAIN_FOREST, PUBLISHED
 from .svm_workflow import SvmWorkflow
@@ -30,9 +30,9 @@ CEILING = "Ceiling: logged domains (a leak)"
 
 @dataclass(frozen=True)
 class GradeComparison:
-    """`held_out` joins the splits in turn. `training` is of the first split's models."""
+    """`held_out` joins the splits' assayed composites. `training` is of the first split."""
 
-    samples: HoleSamples
+    samples: Samples
     splits: list[Flags]
     held_out: dict[str, Predictions]
     training: dict[str, Scores]
@@ -50,7 +50,7 @@ class GradeComparison:
     @cached_property
     def tests(self) -> list[PairedTest]:
         """The main model against each rival. Holes are the pairs, and their mean is the MSE."""
-        holes = np.unique(self.held_out[self.main].samples.holes, return_inverse=True)[1]
+        holes = np.unique(self.held_out[self.main].samples.hole_groups, return_inverse=True)[1]
         by_hole: dict[str, Floats] = {
             name: np.bincount(holes, (part.grades - part.samples.values) ** 2)
             / np.bincount(holes).mean()
@@ -83,9 +83,9 @@ class GradeComparison:
 
 
 def compare_grade_models(
-    model: GradeModel, samples: HoleSamples, splits: list[Flags], progress: Progress = SILENT
+    model: GradeModel, samples: Samples, splits: list[Flags], progress: Progress = SILENT
 ) -> GradeComparison:
-    fields = list(range(len(samples.fields)))
+    fields, scored = list(range(len(samples.fields))), [s & samples.is_assayed for s in splits]
     cases: dict[str, list[int]] = {CASE_D: fields} if fields else {}
     for number, field in enumerate(samples.fields if len(fields) > 1 else ()):
         letter = "BC"[number] if len(fields) == 2 else f"B{number + 1}"
@@ -95,7 +95,7 @@ def compare_grade_models(
     def run(task: tuple[str, int]) -> tuple[dict[str, Predictions], Scores | None]:
         name, number = task
         used = samples.with_fields(cases.get(name, []))
-        train, test = used.subset(~splits[number]), used.subset(splits[number])
+        train, test = used.subset(~splits[number]), used.subset(scored[number])
         if name == KRIGING:
             return _yardsticks(model, train, test), None
         own_model = replace(model, recipe=PLAIN_FOREST) if name == FOREST else model
@@ -115,14 +115,14 @@ def compare_grade_models(
             parts.setdefault(key, []).append(predictions)
         if own:
             training[name] = own
-    held_out = {name: Predictions.joined(samples, splits, some) for name, some in parts.items()}
-    return GradeComparison(samples, splits, held_out, training)
+    held_out = {name: Predictions.joined(samples, scored, some) for name, some in parts.items()}
+    return GradeComparison(samples, scored, held_out, training)
 
 
-def _yardsticks(model: GradeModel, train: HoleSamples, test: HoleSamples) -> dict[str, Predictions]:
+def _yardsticks(model: GradeModel, train: Samples, test: Samples) -> dict[str, Predictions]:
     """Both follow the fitted anisotropy, and work on runs long enough to reach several holes."""
     training = Training(train, PLAIN_FOREST, model.cap)
-    runs = in_runs(training.samples, training.variogram, training.run_length)
+    runs = in_runs(training.samples.with_fields([]), training.variogram, training.run_length)
     stretch = training.variogram.to_search_space().T
     weighting = InverseDistance((runs.coordinates - training.centre) @ stretch, runs.values)
     estimates = {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,9 +11,11 @@ import numpy as np
 from ..arrays import Floats
 from ..grid_file import GridValues
 from ..resources.block_grid import BlockArea
+from ..resources.checks import Swaths
+from ..resources.realisations import Realisations
+from ..samples import Samples
 from .block_model import BlockSummary
 from .grade_model import FittedGradeModel
-from .hole_samples import HoleSamples
 from .hole_validation import HoleValidation
 
 
@@ -22,7 +25,7 @@ class Capping(NamedTuple):
     metal_share: float
 
     @classmethod
-    def of(cls, samples: HoleSamples, level: float) -> Capping:
+    def of(cls, samples: Samples, level: float) -> Capping:
         excess = np.maximum(samples.values - level, 0)
         metal = samples.values @ samples.lengths
         return cls(level, int(np.count_nonzero(excess)), float(excess @ samples.lengths / metal))
@@ -40,13 +43,15 @@ class Slice(NamedTuple):
 
 @dataclass(frozen=True)
 class GradeEvidence:
-    samples: HoleSamples
+    samples: Samples
     fitted: FittedGradeModel
     validation: HoleValidation
     area: BlockArea
     summary: BlockSummary
     capping: Capping | None
     slices: list[Slice]
+    realisations: Realisations | None
+    domain_swaths: list[Swaths]
 
     def composite_swaths(self) -> list[Floats]:
         """The composites' length-weighted mean grade by bench, row and column, or NaN."""
@@ -61,7 +66,7 @@ class GradeEvidence:
 
 
 def richest_slices(
-    samples: HoleSamples, area: BlockArea, summary: BlockSummary, blocks: dict[str, GridValues]
+    samples: Samples, area: BlockArea, summary: BlockSummary, blocks: Mapping[str, GridValues]
 ) -> list[Slice]:
     """The bench, the row and the column that hold the most metal."""
     grid, slices = area.grid, []

@@ -13,10 +13,11 @@ from ..learners.forest_search import Search
 from ..learners.growing import grow_forest
 from ..learners.lattice_evaluation import Lattice, LatticeTrees
 from ..learners.tuning import INNER_FOLDS
-from .domain_stage import DomainStage
-from .domains import UNLOGGED
+from ..resources.geology import Geology
+from ..resources.geometry import Geometry, GeometryTuning, Logs
+from ..samples import Samples
+from .domain_stage import Classifiers, DomainStage
 from .grade_stage import GradeStage, GradeTuning
-from .hole_samples import HoleSamples
 from .recipes import RECOMMENDED, Recipe
 from .splits import hole_folds
 from .training import Training
@@ -25,112 +26,159 @@ _POINTS_PER_BLOCK_SIDE = 2
 
 
 class Estimates(NamedTuple):
-    """`combinations` index the model's `domains`. `probabilities` are by field, place and class."""
+    """`combinations` index the model's `domains`. `probabilities` are by field, place and class.
+
+    `others` has a row for each further variable.
+    """
 
     grades: Floats
     combinations: Integers
     probabilities: list[Floats]
+    others: Floats = np.empty((0, 0))
 
 
 @dataclass(frozen=True)
 class Tuned:
-    classifiers: list[Search]
-    sharpness: float
-    regressor: Search
-    blend: Floats
+    """`domains` are the shapes' settings, or each field's search. `grades` are by variable."""
+
+    domains: GeometryTuning | list[Search]
+    grades: list[tuple[Search, Floats]]
 
 
 @dataclass(frozen=True)
 class GradeModel:
-    """Grades above `cap` are cut to it before anything is learnt. `objective` tunes the domains."""
+    """Grades above `cap` are cut to it before anything is learnt.
+
+    `objective` tunes the paper's classifiers of the domains.
+    """
 
     recipe: Recipe = RECOMMENDED
     objective: str = "balanced accuracy"
     cap: float | None = None
     seed: int = 0
 
-    def fit(self, samples: HoleSamples, tuned: Tuned | None = None) -> FittedGradeModel:
+    def fit(self, samples: Samples, tuned: Tuned | None = None) -> FittedGradeModel:
         """Tune on these samples alone, unless `tuned` settings are given, and fit to them all."""
         training = Training(samples, self.recipe, self.cap)
-        classifying = DomainStage(training)
+        trainings = [training, *training.of_others()]
         if tuned is None:
-            folds = hole_folds(training.samples.holes, INNER_FOLDS, self.seed)
-            searches, sharpness, shares = classifying.tune(folds, self.objective, self.seed)
-            tuned = Tuned(
-                searches, sharpness, *GradeTuning(training, folds, shares).tune(self.seed)
-            )
-        return FittedGradeModel(training, classifying, tuned, self.seed)
+            folds, domains, shares = self._tune_domains(training)
+            grades = [GradeTuning(each, folds, shares).tune(self.seed) for each in trainings]
+            tuned = Tuned(domains, grades)
+        return FittedGradeModel(trainings, tuned, self.seed)
+
+    def fit_geology(self, samples: Samples) -> Geology:
+        """What the realisations need, and no more. It is the same as a fitted model's."""
+        training = Training(samples, self.recipe, self.cap)
+        tuning = _logs(training, self.seed).tune(self._folds(training))[0]
+        return _geology(training, tuning, self.seed)
+
+    def _folds(self, training: Training) -> list[Flags]:
+        return hole_folds(training.samples.hole_groups, INNER_FOLDS, self.seed)
+
+    def _tune_domains(
+        self, training: Training
+    ) -> tuple[list[Flags], GeometryTuning | list[Search], list[Floats]]:
+        folds = self._folds(training)
+        if self.recipe.shaped:
+            return folds, *_logs(training, self.seed).tune(folds)
+        return folds, *DomainStage(training).tune(folds, self.objective, self.seed)
 
 
 class FittedGradeModel:
-    def __init__(
-        self, training: Training, classifying: DomainStage, tuned: Tuned, seed: int
-    ) -> None:
-        self.training, self.tuned, self.domains = training, tuned, training.domains
-        self._classifying, self._classifiers = (
-            classifying,
-            classifying.grow(tuned.classifiers, seed),
+    """Its `shapes` are a `Geology` or, as published, the paper's `Classifiers`."""
+
+    def __init__(self, trainings: list[Training], tuned: Tuned, seed: int) -> None:
+        self.training, self.tuned, self.domains = trainings[0], tuned, trainings[0].domains
+        self.shapes = (
+            _geology(self.training, tuned.domains, seed)
+            if isinstance(tuned.domains, GeometryTuning)
+            else Classifiers(DomainStage(self.training), tuned.domains, seed)
         )
-        self._grading = GradeStage(training, np.ones(len(training.samples), dtype=bool))
-        features, targets, weights = self._grading.labelled
-        settings = training.recipe.final(tuned.regressor.settings)
-        self._regressor = grow_forest(features, targets, settings, seed, weights)[0]
+        self.estimators = [
+            GradeEstimator(training, *settings, seed)
+            for training, settings in zip(trainings, tuned.grades, strict=False)
+        ]
 
     def predict(self, coordinates: Floats, logged: Floats | None = None) -> Estimates:
         """At points. Blocks have no `logged` domains, so a score with them is only a ceiling."""
-        located = self.training.locate(coordinates)
-        probabilities = [forest.means(located) for forest in self._classifiers]
-        shares = self._classifying.shares(probabilities, self.tuned.sharpness, len(located))
+        if isinstance(self.shapes, Geology):
+            shares = self.shapes.geometry.shares(coordinates)
+            likeliest, probabilities = shares.argmax(axis=1), self.domains.by_field(shares)
+        else:
+            shares, probabilities = self.shapes.at(coordinates)
+            likeliest = shares.argmax(axis=1)
         if logged is not None:
-            known = self.domains.logged_combinations(logged)
-            shares[known != UNLOGGED] = np.eye(shares.shape[1])[known[known != UNLOGGED]]
-        rows, mix = self._grading.rows(located, shares)
-        by_forest = self._grading.forest_estimates(self._regressor.means(rows), mix)
-        return self._blended(by_forest, coordinates, shares, probabilities)
+            shares = self.domains.given(logged, shares)
+        first, *others = (each.at(coordinates, shares) for each in self.estimators)
+        return Estimates(first, likeliest, probabilities, np.array(others))
 
-    def predict_blocks(self, centres: Lattice, inside: Flags) -> Estimates:
-        """The average grade of each block that is `inside`, in the domains of its centre."""
-        training, (*classifiers, regressor) = self.training, self._on_lattice
-        located = Lattice(
-            training.locate(centres.origin), centres.steps @ training.directions.T, centres.shape
-        )
-        probabilities = [forest.means(located)[:, inside].T.clip(0, 1) for forest in classifiers]
-        shares = self._classifying.shares(probabilities, self.tuned.sharpness, int(inside.sum()))
+    def within(self, coordinates: Floats, domains: Integers) -> Floats:
+        """The first grade at points, if each were in the given domain."""
+        return self.estimators[0].at(coordinates, np.eye(len(self.domains.combinations))[domains])
+
+    def notes(self) -> list[str]:
+        """What was chosen about the domains."""
+        shapes = self.shapes.notes() if isinstance(self.shapes, Geology) else []
+        return self.domains.notes(self.training.composites) + shapes
+
+
+class GradeEstimator:
+    """One variable's forest and kriging, blended. `shares` weight the domains at each place."""
+
+    def __init__(self, training: Training, search: Search, blend: Floats, seed: int) -> None:
+        self._training, self._blend = training, blend
+        self._stage = GradeStage(training, np.ones(len(training.samples), dtype=bool))
+        features, targets, weights = self._stage.labelled
+        settings = training.recipe.final(search.settings)
+        self.forest = grow_forest(features, targets, settings, seed, weights)[0]
+
+    def at(self, coordinates: Floats, shares: Floats) -> Floats:
+        rows, mix = self._stage.rows(self._training.locate(coordinates), shares)
+        by_forest = self._stage.forest_estimates(self.forest.means(rows), mix)
+        return self._blended(by_forest, coordinates, shares)
+
+    def in_blocks(self, centres: Lattice, inside: Flags, shares: Floats) -> Floats:
+        """The average grade of each block that is `inside`."""
+        training, located = self._training, self._training.locate_lattice(centres)
         indices, side = np.argwhere(inside), _POINTS_PER_BLOCK_SIDE
         outputs = np.zeros((training.targets.shape[1], len(indices), side**3))
-        for combination in np.flatnonzero(shares.any(axis=0)):
+        for combination in np.flatnonzero(shares.any(axis=0)).tolist():
             members = np.flatnonzero(shares[:, combination])
             low, high = indices[members].min(axis=0), indices[members].max(axis=0) + 1
-            domain = self._grading.domain_features[combination]
+            domain = self._stage.domain_features[combination]
+            origin = located.origin + self._stage.shifts[combination]
             points = Lattice(
-                np.append(located.origin + (low + 0.5 / side - 0.5) @ located.steps, domain),
+                np.append(origin + (low + 0.5 / side - 0.5) @ located.steps, domain),
                 np.pad(located.steps / side, [(0, 0), (0, len(domain))]),
                 tuple(side * (high - low)),
             )
-            firsts = np.ravel_multi_index(side * (indices[members] - low).T, points.shape)
+            firsts = np.ravel_multi_index(tuple(side * (indices[members] - low).T), points.shape)
             offsets = np.ravel_multi_index(tuple(np.indices([side] * 3)), points.shape).ravel()
-            by_point = regressor.means(points).reshape(len(outputs), -1)
+            by_point = self.on_lattice.means(points).reshape(len(outputs), -1)
             outputs[:, members] += (
                 shares[members, combination, None] * by_point[:, firsts[:, None] + offsets]
             )
         by_forest = training.scale.estimates(outputs).mean(axis=2)
-        return self._blended(
-            by_forest, centres.origin + indices @ centres.steps, shares, probabilities
-        )
+        return self._blended(by_forest, centres.origin + indices @ centres.steps, shares)
 
     @cached_property
-    def _on_lattice(self) -> list[LatticeTrees]:
-        return [LatticeTrees(trees) for trees in (*self._classifiers, self._regressor)]
+    def on_lattice(self) -> LatticeTrees:
+        return LatticeTrees(self.forest)
 
-    def _blended(
-        self, by_forest: Floats, coordinates: Floats, shares: Floats, probabilities: list[Floats]
-    ) -> Estimates:
-        blend = self.tuned.blend
-        grades = blend[:-1] @ by_forest
-        if blend[-1]:
-            grades += blend[-1] * self._grading.kriged(coordinates, shares)
-        return Estimates(
-            np.maximum(grades, 0) + self.training.scale.floor,
-            self.domains.likeliest(probabilities, len(grades)),
-            probabilities[: len(self.domains.names)],
-        )
+    def _blended(self, by_forest: Floats, coordinates: Floats, shares: Floats) -> Floats:
+        grades = self._blend[:-1] @ by_forest
+        if self._blend[-1]:
+            grades += self._blend[-1] * self._stage.kriged(coordinates, shares)
+        return np.maximum(grades, 0) + self._training.scale.floor
+
+
+def _logs(training: Training, seed: int) -> Logs:
+    return Logs(training.samples, training.domains, training.locate, seed)
+
+
+def _geology(training: Training, tuning: GeometryTuning, seed: int) -> Geology:
+    geometry = Geometry(_logs(training, seed), tuning)
+    return Geology(
+        training.composites, training.labels, training.runs.of_sample, training.groups, geometry
+    )

@@ -12,18 +12,20 @@ from ..arrays import Flags, Floats, Integers
 from ..geostats.kriging import FittedKriging
 from ..learners.forest_search import InnerFold, Labelled, Search, SharedForests
 from ..learners.mixing import convex_weights
-from .continuity import in_runs, krige_holes
-from .domains import group_means
+from ..resources.domains import group_means
+from .hole_kriging import in_runs, krige_holes
 from .training import Training
 
 # Among many directions, a split would seldom be offered a domain that stood in one column.
 _DOMAIN_COLUMNS = 2
 _LEAST_WEIGHT = 0.03
 _BACKGROUND = 0.1
+# Barren core is assumed, not measured, so it has little say in the blend.
+_BARREN_WEIGHT = 0.01
 
 
 class GradeStage:
-    """What some of the training samples teach. `shares` are those of `DomainStage`."""
+    """What some of the training samples teach. `shares` are by place and domain."""
 
     def __init__(self, training: Training, members: Flags) -> None:
         self._training, self._samples = training, training.samples.subset(members)
@@ -35,13 +37,23 @@ class GradeStage:
             math.ceil(_DOMAIN_COLUMNS / max(ranks.shape[1], 1)) if training.recipe.oblique else 1
         )
         self.domain_features = np.tile(ranks, copies)
+        everyone = np.arange(len(ranks))
+        self.shifts = training.apart(training.features, everyone)
+        self._slots = training.apart(training.samples.coordinates, everyone)
         features = self._features(training.features[members], self._combinations)
         self.labelled = Labelled(features, targets, weights)
         above = self._samples.values - training.scale.floor
         self._means = group_means(self._combinations, len(ranks), above, weights)
         # Ratios to a barren domain's mean would be all noise.
-        self._means += _BACKGROUND * above.mean() or 1.0
-        self._ratios = replace(self._samples, values=above / self._means[self._combinations])
+        self._background = _BACKGROUND * above.mean() or 1.0
+        self._means += self._background
+        self._ratios = replace(
+            self._samples,
+            coordinates=self._samples.coordinates + self._slots[self._combinations],
+            values=(above + self._background) / self._means[self._combinations],
+            holes=self._samples.holes * len(ranks) + training.groups[self._combinations],
+            domains=self._samples.domains[:, :0],
+        )
 
     def rows(self, located: Floats, shares: Floats) -> tuple[Floats, tuple[Integers, Floats]]:
         """Features for each domain that each place may be in, and each row's place and share."""
@@ -55,8 +67,15 @@ class GradeStage:
 
     def kriged(self, coordinates: Floats, shares: Floats) -> Floats:
         """The domains' mean grades, times the kriged ratio to them. Less the floor, as the rest."""
-        ratios = self._kriging.predict(coordinates, with_variance=False).estimate
-        return shares @ self._means * np.maximum(ratios, 0)
+        groups, grades = self._training.groups, np.zeros(len(coordinates))
+        for group in np.unique(groups[shares.any(axis=0)]):
+            own = np.flatnonzero(groups == group)
+            places = np.flatnonzero(shares[:, own].any(axis=1))
+            moved = coordinates[places] + self._slots[own[0]]
+            ratios = self._kriging.predict(moved, with_variance=False).estimate
+            by_domain = np.maximum(ratios[:, None] * self._means[own] - self._background, 0)
+            grades[places] += (shares[places][:, own] * by_domain).sum(axis=1)
+        return grades
 
     @cached_property
     def _kriging(self) -> FittedKriging:
@@ -64,7 +83,8 @@ class GradeStage:
         return krige_holes(in_runs(self._ratios, variogram, self._training.run_length), variogram)
 
     def _features(self, located: Floats, combinations: Integers) -> Floats:
-        return np.hstack([located, self.domain_features[combinations]], dtype=np.float32)
+        moved = located + self.shifts[combinations]
+        return np.hstack([moved, self.domain_features[combinations]], dtype=np.float32)
 
 
 class GradeTuning:
@@ -81,7 +101,7 @@ class GradeTuning:
 
     def shared_forests(self, seed: int) -> SharedForests:
         recipe, features = self._training.recipe, self._inner[0].train.features.shape[1]
-        space = recipe.search_space(features, classifying=False)
+        space = recipe.search_space(features)
         return SharedForests(self._inner, space, recipe.forest, seed)
 
     def tune(self, seed: int) -> tuple[Search, Floats]:
@@ -98,7 +118,7 @@ class GradeTuning:
             kriged = stage.kriged(held_out.coordinates, self._shares[fold])
             estimates.append(np.vstack([stage.forest_estimates(by_row, mix), kriged]))
             values.append(held_out.values - training.scale.floor)
-            weights.append(held_out.lengths)
+            weights.append(held_out.lengths * np.where(held_out.is_assayed, 1, _BARREN_WEIGHT))
         return search, _blend(np.hstack(estimates), np.hstack(values), np.hstack(weights))
 
 

@@ -10,11 +10,11 @@ import numpy as np
 from ..arrays import Flags, Floats, Integers
 from ..parallel import spread
 from ..progress import SILENT, Progress
+from ..resources.domains import OTHER, Domains
+from ..samples import Samples
 from ..validation.class_scores import class_scores, confusion_matrix
 from ..validation.scores import Scores
-from .domains import OTHER, Domains
 from .grade_model import FittedGradeModel, GradeModel
-from .hole_samples import HoleSamples
 from .splits import OUTER_FOLDS, hole_folds
 
 _TRAINING_SAMPLES_SCORED = 10_000
@@ -24,40 +24,46 @@ _TREES_FOR_BOUNDS = 50
 class Predictions(NamedTuple):
     """Of some `samples`. `domains` are numbered as the logs are, with -1 for a rare class."""
 
-    samples: HoleSamples
+    samples: Samples
     grades: Floats
     domains: Floats
 
     @classmethod
-    def by(cls, fitted: FittedGradeModel, samples: HoleSamples) -> Predictions:
-        grades, combinations, _ = fitted.predict(samples.coordinates)
-        return cls(samples, grades, fitted.domains.as_logged(combinations))
+    def by(cls, fitted: FittedGradeModel, samples: Samples) -> Predictions:
+        found = fitted.predict(samples.coordinates)
+        classes = fitted.domains.as_logged(found.combinations)[:, : len(samples.fields)]
+        return cls(samples, found.grades, classes)
 
     @classmethod
-    def of_training(cls, fitted: FittedGradeModel, samples: HoleSamples) -> Predictions:
+    def of_training(cls, fitted: FittedGradeModel, samples: Samples) -> Predictions:
         return cls.by(fitted, samples.thinned(_TRAINING_SAMPLES_SCORED))
 
     @classmethod
-    def joined(
-        cls, samples: HoleSamples, splits: list[Flags], parts: list[Predictions]
-    ) -> Predictions:
+    def joined(cls, samples: Samples, splits: list[Flags], parts: list[Predictions]) -> Predictions:
         held_out = samples.subset(np.concatenate(list(map(np.flatnonzero, splits))))
         return cls(held_out, *(np.concatenate([part[i] for part in parts]) for i in (1, 2)))
 
     @property
     def scores(self) -> Scores:
-        return Scores.of(self.samples.values, self.grades)
+        """Of the assayed composites. Barren core is easy to predict, and would flatter them."""
+        is_assayed = self.samples.is_assayed
+        return Scores.of(self.samples.values[is_assayed], self.grades[is_assayed])
 
     def confusions(self, domains: Domains) -> list[Confusion]:
         """For each field, with the classes that `domains` tells apart."""
         found = []
-        for number, (field, kept) in enumerate(zip(self.samples.fields, domains.kept, strict=True)):
+        for number, (field, kept) in enumerate(
+            zip(self.samples.fields, domains.kept, strict=False)
+        ):
             pairs = np.array([self.samples.domains[:, number], self.domains[:, number]])
             pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
             true, predicted = np.where(
                 np.isin(pairs, kept), np.searchsorted(kept, pairs), len(kept)
             )
-            names = [*map(field.class_name, kept), *[OTHER] * (not np.isin(pairs, kept).all())]
+            names = [
+                *domains.names[number][: len(kept)],
+                *[OTHER] * (not np.isin(pairs, kept).all()),
+            ]
             found.append(
                 Confusion(field.name, names, confusion_matrix(true, predicted, len(names)))
             )
@@ -85,14 +91,17 @@ class HoleValidation:
 
 
 def fit_and_validate(
-    model: GradeModel, samples: HoleSamples, splits: list[Flags], progress: Progress = SILENT
+    model: GradeModel, samples: Samples, splits: list[Flags], progress: Progress = SILENT
 ) -> tuple[FittedGradeModel, HoleValidation]:
     """With one split, as in the paper, its settings are kept. With more, all holes tune anew."""
 
     def fit(number: int | None) -> Any:
         if number is None:
             return model.fit(samples)
-        train = samples.subset(~splits[number])
+        # Only the first grade is scored, so the others matter only if the settings are kept.
+        train = (replace(samples, others=()) if len(splits) > 1 else samples).subset(
+            ~splits[number]
+        )
         fitted = model.fit(train)
         own = None if number else Predictions.of_training(fitted, train)
         return fitted.tuned, Predictions.by(fitted, samples.subset(splits[number])), own
@@ -105,19 +114,14 @@ def fit_and_validate(
 
 
 def errors_for_bounds(
-    model: GradeModel, fitted: FittedGradeModel, samples: HoleSamples, validation: HoleValidation
+    model: GradeModel, fitted: FittedGradeModel, samples: Samples
 ) -> list[tuple[Flags, Floats]]:
-    """Splits and their held-out grades. One split has too few holes, so folds replace it."""
-    if len(validation.splits) > 1:
-        return [
-            (split, part.grades)
-            for split, part in zip(validation.splits, validation.by_split, strict=True)
-        ]
+    """Splits and their held-out grades. The paper's one split has too few holes for this."""
     quick = replace(model, recipe=replace(model.recipe, final_trees=_TREES_FOR_BOUNDS))
-    tuned = fitted.tuned
+    tuned, samples = fitted.tuned, replace(samples, others=())
 
     def predict(split: Flags) -> tuple[Flags, Floats]:
         refitted = quick.fit(samples.subset(~split), tuned)
         return split, refitted.predict(samples.coordinates[split]).grades
 
-    return list(spread(predict, hole_folds(samples.holes, OUTER_FOLDS, model.seed)))
+    return list(spread(predict, hole_folds(samples.hole_groups, OUTER_FOLDS, model.seed)))

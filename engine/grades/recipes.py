@@ -1,6 +1,5 @@
 """The two protocols, as settings of one pipeline."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..learners.forest_search import SearchSpace
@@ -13,16 +12,14 @@ class Recipe:
     swarm: Swarm
     space: SearchSpace  # with no features per split, every number of them is searched
     forest: Settings = field(default_factory=dict)
-    classifier_features: Sequence[int] = ()
     final_trees: int | None = None  # None keeps the tuned number
     most_samples: int | None = None  # above this, or many per hole, neighbours are merged
     oblique: bool = False  # location in many directions, fitted to the grades' continuity
-    weighting: SearchSpace | None = None  # of a forest that weights the domains by probability
+    shaped: bool = False  # domains are sheets and bodies with shares of blocks, found if unlogged
     blended: bool = False  # skewed grades are tamed, and kriging joins the forest
 
-    def search_space(self, features: int, classifying: bool) -> SearchSpace:
-        counts = self.classifier_features if classifying else self.space.max_features
-        return self.space._replace(max_features=counts or range(1, features + 1))
+    def search_space(self, features: int) -> SearchSpace:
+        return self.space._replace(max_features=self.space.max_features or range(1, features + 1))
 
     def final(self, tuned: Settings) -> Settings:
         return tuned | {"n_estimators": self.final_trees or tuned["n_estimators"]}
@@ -38,11 +35,10 @@ RECOMMENDED = Recipe(
     Swarm(particles=12, iterations=100, patience=8, flights=1),
     SearchSpace([25], [5, 7, 10, 14, 19, 25, 35, 60], [4, 6, 9, 14, 20, 30, 50, 80, 140], [4, 10]),
     {"bootstrap": False, "splitter": "random"},
-    classifier_features=[8],
     final_trees=150,
     most_samples=20_000,
     oblique=True,
-    weighting=SearchSpace([25], [60], [4], [8]),
+    shaped=True,
     blended=True,
 )
 PLAIN_FOREST = replace(
@@ -50,5 +46,6 @@ PLAIN_FOREST = replace(
     space=RECOMMENDED.space._replace(max_features=()),
     forest=PUBLISHED.forest,
     oblique=False,
+    shaped=False,
     blended=False,
 )

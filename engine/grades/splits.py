@@ -6,11 +6,12 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Flags, Integers
+from ..drillholes.twins import twin_groups
 from ..errors import InputError
 from ..geostats.sites import find_sites, require_variation
 from ..progress import SILENT, Progress
-from ..validation.folds import deal, join_groups
-from .hole_samples import HoleSamples
+from ..samples import Samples
+from ..validation.folds import deal
 
 OUTER_FOLDS = 5
 _SPLITS_TRIED = 200
@@ -18,9 +19,9 @@ _GRADE_BINS = 10
 
 
 def checked_holes(
-    samples: HoleSamples, published: bool, cap: float | None = None, progress: Progress = SILENT
-) -> HoleSamples:
-    """Holes that share a place, as a wedge or a relogged copy does, are held out as one."""
+    samples: Samples, published: bool, cap: float | None = None, progress: Progress = SILENT
+) -> Samples:
+    """With their twins found, so that those are held out as one."""
     if published:
         remedy = "Use the recommended protocol, or longer composites."
         limits.refuse_above(limits.MAX_PUBLISHED_COMPOSITES, len(samples), "composites", remedy)
@@ -32,7 +33,7 @@ def checked_holes(
             f"The cap ({cap:g}) would cut most grades: their median is "
             f"{np.median(samples.values):.4g}. Is it in the field's unit?"
         )
-    joined = replace(samples, holes=join_groups(sites, samples.holes)[sites.of_sample])
+    joined = replace(samples, twins=twin_groups(samples, sites))
     if joined.hole_count < limits.MIN_HOLES:
         raise InputError(
             f"Too few holes: a grade model is tuned and tested on whole holes, and needs "
@@ -40,22 +41,22 @@ def checked_holes(
         )
     if joined.hole_count < samples.hole_count:
         progress.note(
-            f"Holes that share a place count as one: {samples.hole_count:,} holes give "
-            f"{joined.hole_count:,}."
+            f"Twin holes, and holes that share a place, are held out together: "
+            f"{samples.hole_count:,} holes give {joined.hole_count:,}."
         )
     return joined
 
 
 def hole_folds(holes: Integers, count: int, seed: int) -> list[Flags]:
     numbered = np.unique(holes, return_inverse=True)[1]
-    count = min(count, numbered.max() + 1)
+    count = min(count, int(numbered.max()) + 1)
     folds = deal(numbered, count, np.random.default_rng(seed), "holes")
     return [folds == fold for fold in range(count)]
 
 
-def matched_split(samples: HoleSamples, seed: int) -> Flags:
+def matched_split(samples: Samples, seed: int) -> Flags:
     """The paper's: of many draws of a fifth of the holes, the one most like the rest."""
-    holes = np.unique(samples.holes, return_inverse=True)[1]
+    holes = np.unique(samples.hole_groups, return_inverse=True)[1]
     edges = np.quantile(samples.values, np.linspace(0, 1, _GRADE_BINS + 1)[1:-1])
     columns = [
         np.digitize(samples.values, edges),
@@ -76,9 +77,9 @@ def matched_split(samples: HoleSamples, seed: int) -> Flags:
     return draws[mismatch.argmin()][holes]
 
 
-def outer_splits(samples: HoleSamples, published: bool, seed: int) -> list[Flags]:
+def outer_splits(samples: Samples, published: bool, seed: int) -> list[Flags]:
     return (
         [matched_split(samples, seed)]
         if published
-        else hole_folds(samples.holes, OUTER_FOLDS, seed)
+        else hole_folds(samples.hole_groups, OUTER_FOLDS, seed)
     )

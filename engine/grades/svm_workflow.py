@@ -10,10 +10,10 @@ from ..arrays import Flags, Floats, Integers
 from ..learners.learner import Settings
 from ..learners.svm import fit_svm, search_svm
 from ..learners.tuning import INNER_FOLDS
+from ..resources.domains import Domains
+from ..samples import Samples
 from ..validation.class_scores import class_scores, confusion_matrix
-from .domains import Domains
 from .grade_model import Estimates, GradeModel
-from .hole_samples import HoleSamples
 from .splits import hole_folds
 from .training import Training
 
@@ -22,9 +22,11 @@ _MOST_SAMPLES, _MOST_PUBLISHED_SAMPLES = 2000, 5000
 
 
 class SvmWorkflow:
-    def __init__(self, model: GradeModel, samples: HoleSamples) -> None:
+    def __init__(self, model: GradeModel, samples: Samples) -> None:
         most = _MOST_SAMPLES if model.recipe.most_samples else _MOST_PUBLISHED_SAMPLES
-        recipe = replace(model.recipe, most_samples=most, oblique=False, blended=False)
+        recipe = replace(
+            model.recipe, most_samples=most, oblique=False, shaped=False, blended=False
+        )
         samples = Training(samples, recipe, model.cap).samples.thinned(2 * most)
         self.domains, self._objective = Domains(samples), model.objective
         places, values = samples.coordinates, samples.values
@@ -35,10 +37,10 @@ class SvmWorkflow:
         self._mean, self._unit, self._floor = (
             values.mean(),
             values.std() or 1.0,
-            min(values.min(), 0),
+            samples.floor,
         )
         self._located = (places - self._centre) / self._spread
-        self._folds = hole_folds(samples.holes, INNER_FOLDS, model.seed)
+        self._folds = hole_folds(samples.hole_groups, INNER_FOLDS, model.seed)
         logged = self.domains.combinations[self.domains.filled_combinations(samples)]
         tuned = list(map(self._classifier, logged.T))
         self._classifiers = [classifier for classifier, _ in tuned]

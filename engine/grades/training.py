@@ -1,16 +1,25 @@
 """What a grade model learns from: its samples, their features and their targets."""
 
+from __future__ import annotations
+
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 from scipy.stats import skew
 
-from ..arrays import Floats
+from ..arrays import Floats, Integers
+from ..drillholes.runs import Runs, along_holes, in_hole_order
+from ..geostats.directions import even_directions
 from ..geostats.variogram import Variogram
-from .continuity import fit_hole_variogram, run_length
-from .domains import Domains
-from .hole_samples import HoleSamples, Runs
+from ..learners.lattice_evaluation import Lattice
+from ..resources.by_products import with_gaps_filled
+from ..resources.contacts import soft_groups
+from ..resources.domains import Domains
+from ..resources.populations import with_ore_and_waste
+from ..samples import Samples
+from .hole_kriging import fit_hole_variogram, run_length
 from .recipes import Recipe
 
 _DIRECTIONS = 21
@@ -18,24 +27,40 @@ _MOST_SKEW = 2.0
 _FEW_SAMPLES, _SAMPLES_PER_HOLE = 2000, 50
 # Targets that only ride along are scaled by this, so that they have no say in the splits.
 _PASSENGER = 2.0**-12
+_EXTENTS_APART = 20
 
 
 class Training:
-    def __init__(self, samples: HoleSamples, recipe: Recipe, cap: float | None) -> None:
-        samples = samples.subset(np.lexsort((*samples.coordinates.T, samples.holes)))
-        values = np.minimum(samples.values, np.inf if cap is None else cap)
-        self.recipe, self.scale = recipe, GradeScale(values, recipe.blended)
-        runs = _at_most(replace(samples, values=values), recipe.most_samples)
-        self.samples, self.targets = runs.merged(), _rounded(runs.mean(self.scale.targets(values)))
+    """`composites` are in hole order, and `samples` are the `runs` that they are merged into."""
+
+    def __init__(self, samples: Samples, recipe: Recipe, cap: float | None) -> None:
+        capped = np.minimum(samples.values, np.inf if cap is None else cap)
+        self.recipe, self.composites = recipe, in_hole_order(replace(samples, values=capped))
+        if recipe.shaped:
+            self.composites = with_ore_and_waste(self.composites)
+        self.runs = _at_most(self.composites, recipe.most_samples)
+        self._learn(self.composites.values)
         self.weights = _rounded(self.samples.lengths / self.samples.lengths.mean())
         self.domains = Domains(self.samples)
+        self.labels = self.domains.filled_combinations(self.samples)[self.runs.of_sample]
+        self.groups = np.zeros(len(self.domains.combinations), dtype=int)
+        if recipe.shaped:
+            self.groups = soft_groups(self.composites, self.labels, len(self.groups))
         self.centre = self.samples.coordinates.mean(axis=0)
         self.directions: Floats = np.eye(3)
         if recipe.oblique:
             stretch = _softened(self.variogram.to_search_space())
             # The axes stay, as weathering and grids follow them whatever the grades do.
-            self.directions = np.vstack([self.directions, _even_directions() @ stretch])
+            self.directions = np.vstack([self.directions, even_directions(_DIRECTIONS) @ stretch])
         self.features = self.locate(self.samples.coordinates)
+
+    def of_others(self) -> list[Training]:
+        """The same places and domains, for each further variable."""
+        trainings = []
+        for variable in with_gaps_filled(self.composites, self.labels).others:
+            trainings.append(other := copy(self))
+            other._learn(variable.values)
+        return trainings
 
     @cached_property
     def variogram(self) -> Variogram:
@@ -47,6 +72,20 @@ class Training:
 
     def locate(self, coordinates: Floats) -> Floats:
         return (coordinates - self.centre) @ self.directions.T
+
+    def locate_lattice(self, centres: Lattice) -> Lattice:
+        return Lattice(
+            self.locate(centres.origin), centres.steps @ self.directions.T, centres.shape
+        )
+
+    def apart(self, places: Floats, combinations: Integers) -> Floats:
+        """How far to move each domain's `places`, so that nothing learns across a hard contact."""
+        return _EXTENTS_APART * np.ptp(places, axis=0).max() * self.groups[combinations, None]
+
+    def _learn(self, values: Floats) -> None:
+        self.scale = GradeScale(values, self.recipe.blended)
+        self.samples = replace(self.runs.merged(), values=self.runs.mean(values))
+        self.targets = _rounded(self.runs.mean(self.scale.targets(values)))
 
 
 class GradeScale:
@@ -80,18 +119,18 @@ def _rounded(values: Floats) -> Floats:
     return values.astype(np.float32).astype(float)
 
 
-def _at_most(samples: HoleSamples, most: int | None) -> Runs:
+def _at_most(samples: Samples, most: int | None) -> Runs:
     """Detail along a hole says little of the ground between holes, and costs much time."""
     each = np.arange(len(samples))
     runs = Runs(samples, each, each)
     most = most and min(most, max(_FEW_SAMPLES, _SAMPLES_PER_HOLE * samples.hole_count))
     if most and len(samples) > most:
         ends = np.zeros(samples.holes.max() + 1)
-        np.maximum.at(ends, samples.holes, samples.along_holes())
+        np.maximum.at(ends, samples.holes, along_holes(samples))
         length = ends.sum() / most
         # Contacts and short holes make more runs than the length alone would.
         while 0 < length < ends.max() and len(runs.firsts) > most:
-            runs, length = samples.runs(length), 1.2 * length
+            runs, length = Runs.of(samples, length), 1.2 * length
     return runs
 
 
@@ -99,11 +138,3 @@ def _softened(stretch: Floats) -> Floats:
     """Half as anisotropic, in logarithms, which leaves the trees room for bodies that bend."""
     _, factors, axes = np.linalg.svd(stretch)
     return axes.T * np.sqrt(factors) @ axes
-
-
-def _even_directions() -> Floats:
-    """A Fibonacci spiral over half a sphere."""
-    steps = np.arange(_DIRECTIONS) + 0.5
-    height, turn = steps / _DIRECTIONS, steps * np.pi * (3 - np.sqrt(5))
-    radius = np.sqrt(1 - height**2)
-    return np.column_stack([radius * np.cos(turn), radius * np.sin(turn), height])

@@ -6,15 +6,14 @@ import numpy as np
 
 from ..grades.comparison import CASE_A, CEILING, compare_grade_models
 from ..grades.grade_model import GradeModel
-from ..grades.hole_samples import HoleSamples
 from ..grades.recipes import PUBLISHED, RECOMMENDED
 from ..grades.splits import checked_holes, outer_splits
 from ..progress import REPORTING, Progress
-from ..samples import ReportRequest
+from ..samples import ReportRequest, Samples
 
 
 def run(
-    samples: HoleSamples,
+    samples: Samples,
     published: bool,
     objective: str,
     cap: float | None,
@@ -40,7 +39,7 @@ def run(
         from ..report.grade_comparison import write_report  # matplotlib is slow to load
 
         write_report(report, model, comparison)
-    members = list(map(np.flatnonzero, splits))
+    members = list(map(np.flatnonzero, comparison.splits))
     predictions: dict[str, np.ndarray] = {
         "fold": np.repeat(np.arange(len(splits)) + 1, list(map(len, members)))
     }

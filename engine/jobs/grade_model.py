@@ -1,88 +1,128 @@
 """orefield:grademodel"""
 
-from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+import numpy as np
+
+from ..contract.grade_model import MOST_SHARE_PAGES, GradeModelResult, GradeModelSpec, NamedGrid
 from ..grades.block_bounds import BlockBounds
-from ..grades.block_model import BlockFootprint, class_key, fill_blocks
+from ..grades.block_model import (
+    Filling,
+    PublishedFilling,
+    SimulatedFilling,
+    class_key,
+    fill_blocks,
+    share_key,
+    variable_key,
+)
 from ..grades.evidence import Capping, GradeEvidence, richest_slices
-from ..grades.grade_model import GradeModel
-from ..grades.hole_samples import HoleSamples
+from ..grades.grade_model import FittedGradeModel, GradeModel
 from ..grades.hole_validation import errors_for_bounds, fit_and_validate
 from ..grades.recipes import PUBLISHED, RECOMMENDED
 from ..grades.splits import checked_holes, outer_splits
-from ..grid_file import GridFile, GridValues
+from ..grid_file import GridFile
 from ..progress import REPORTING, Progress
-from ..resources.block_grid import BlockArea
-from ..samples import ReportRequest
+from ..resources.checks import Swaths, check_domains
+from ..resources.first_statement import first_statement
+from ..resources.footprint import BlockFootprint
+from ..resources.geology import Geology
+from ..resources.realisations import Realisations
+from ..resources.statement import DomainCheck
 
 
-def run(
-    samples: HoleSamples,
-    area: BlockArea,
-    outputs: Mapping[str, GridValues],
-    class_folder: str | None,
-    published: bool,
-    objective: str,
-    cap: float | None,
-    seed: int,
-    report: ReportRequest | None,
-    progress: Progress,
-) -> dict[str, Any]:
-    """Fill the outputs of `fill_blocks`, and with a `class_folder` one more for every class.
-
-    Return "rmse", "r2", the class names of each of the "domains", and those further "classes".
-    """
-    joined = checked_holes(samples, published, cap, progress)
-    footprint = BlockFootprint(samples, area)
-    capping = None if cap is None else Capping.of(samples, cap)
+def run(spec: GradeModelSpec, progress: Progress) -> GradeModelResult:
+    samples = checked_holes(spec.samples, spec.published, spec.cap, progress)
+    footprint = BlockFootprint(samples, spec.area)
+    capping = None if spec.cap is None else Capping.of(samples, spec.cap)
     if capping:
         progress.note(
-            f"Capping at {cap:g} cuts {capping.composites:,} composites, and removes "
+            f"Capping at {spec.cap:g} cuts {capping.composites:,} composites, and removes "
             f"{capping.metal_share:.1%} of the metal."
         )
-    model = GradeModel(PUBLISHED if published else RECOMMENDED, objective, cap, seed)
-    stage = progress.stage("Tuning, and testing on held-out holes", 0.02, 0.65)
-    fitted, validation = fit_and_validate(
-        model, joined, outer_splits(joined, published, seed), stage
-    )
-    scores, domains = validation.held_out.scores, fitted.domains
+    recipe = PUBLISHED if spec.published else RECOMMENDED
+    model = GradeModel(recipe, spec.objective, spec.cap, spec.seed)
+    stage = progress.stage("Tuning, and testing on held-out holes", 0.02, 0.5)
+    splits = outer_splits(samples, spec.published, spec.seed)
+    fitted, validation = fit_and_validate(model, samples, splits, stage)
+    scores, composites = validation.held_out.scores, fitted.training.composites
     progress.note(f"Error on held-out holes: RMSE {scores.rmse:.4g}, R² {scores.r2:.3f}.")
-    for sentence in domains.notes(joined):
+    for sentence in fitted.notes():
         progress.note(sentence)
-    bounds = None
-    if "lower" in outputs or "upper" in outputs:
-        progress.stage("Calibrating the bounds", 0.65, 0.7)
-        bounds = BlockBounds(
-            joined, errors_for_bounds(model, fitted, joined, validation), area.grid.size
-        )
-    outputs, classes = dict(outputs), []
-    for field, names in enumerate(domains.names if class_folder else ()):
-        for number, name in enumerate(names):
-            key = class_key(field, number)
-            outputs[key] = GridFile.create(
-                Path(class_folder or "", f"{key}.npy"), area.grid.shape, "float32"
-            )
-            classes.append((samples.fields[field].name, name, outputs[key]))
-    summary = fill_blocks(
-        fitted, bounds, footprint, outputs, progress.stage("Estimating the blocks", 0.7, 0.95)
-    )
+
+    filling: Filling
+    checks: list[DomainCheck] = []
+    swaths: list[Swaths] = []
+    realisations = None
+    if isinstance(fitted.shapes, Geology):
+        progress.stage("Simulating", 0.5, 0.6)
+        realisations = Realisations(fitted.shapes, footprint, spec.realisations, spec.seed)
+        names = [name or "The whole model" for name in fitted.domains.titles()]
+        checks, swaths = check_domains(fitted.shapes, realisations, fitted.within, names)
+        filling = SimulatedFilling(fitted, realisations)
+    else:
+        bounds = None
+        if {"lower", "upper"} & set(spec.outputs):
+            progress.stage("Calibrating the bounds", 0.5, 0.6)
+            errors = errors_for_bounds(model, fitted, samples)
+            bounds = BlockBounds(samples, errors, spec.area.grid.size)
+        filling = PublishedFilling(fitted, fitted.shapes, bounds)
+    for check in checks:
+        for failure in check.failures:
+            progress.warn(failure)
+
+    outputs = dict(spec.outputs)
+    others, shares, classes = _further_grids(spec, fitted, realisations, outputs)
+    stage = progress.stage("Estimating the blocks", 0.6, 0.95)
+    summary = fill_blocks(filling, footprint, outputs, stage)
     progress.note(
         f"{summary.count:,} blocks average {summary.mean:.4g}, and the declustered composites "
         f"{summary.declustered_mean:.4g}."
     )
-    if report:
+    parcels = realisations.stored(summary.count) if realisations else None
+    if spec.report:
         progress.stage(REPORTING, 0.95, 1)
-        from ..exploration import by_group
         from ..report.grade_model import write_report  # matplotlib is slow to load
 
-        shown = {name: blocks for name, blocks in outputs.items() if name in ("grade", "domain")}
-        slices = richest_slices(samples, area, summary, shown)
-        groupings = [
-            by_group(f, column, samples.values)
-            for f, column in zip(samples.fields, samples.domains.T, strict=True)
-        ]
-        evidence = GradeEvidence(joined, fitted, validation, area, summary, capping, slices)
-        write_report(report, model, evidence, groupings)
-    return {"rmse": scores.rmse, "r2": scores.r2, "domains": domains.labels(), "classes": classes}
+        shown = {"grade": outputs["grade"]}
+        shown |= {"domain": outputs["domain"]} if composites.fields and "domain" in outputs else {}
+        slices = richest_slices(samples, spec.area, summary, shown)
+        estimates = [outputs["grade"], *(other.values for other in others)]
+        titles = fitted.domains.titles() if composites.fields else []
+        statement = first_statement(
+            composites, spec.area.grid, spec.metres, parcels, estimates, titles
+        )
+        evidence = GradeEvidence(
+            samples, fitted, validation, spec.area, summary, capping, slices, realisations, swaths
+        )
+        write_report(spec.report, model, evidence, replace(statement, checks=checks))
+    fields = [field.name for field in composites.fields]
+    domains = fitted.domains.labels() if fields else []
+    return GradeModelResult(
+        scores.rmse, scores.r2, fields, domains, others, shares, classes, parcels, checks
+    )
+
+
+def _further_grids(
+    spec: GradeModelSpec,
+    fitted: FittedGradeModel,
+    realisations: Realisations | None,
+    outputs: dict[str, GridFile],
+) -> tuple[list[NamedGrid], list[NamedGrid], list[NamedGrid]]:
+    """For other variables, the domains' shares and their classes. They are added to `outputs`."""
+
+    def added(key: str, name: str) -> NamedGrid:
+        path = Path(spec.folder, f"{key}.npy")
+        outputs[key] = GridFile.create(path, spec.area.grid.shape, "float32")
+        return NamedGrid(name, outputs[key])
+
+    composites, domains = fitted.training.composites, fitted.domains
+    others = [added(variable_key(n), each.name) for n, each in enumerate(composites.others, 1)]
+    shares, classes = [], []
+    if realisations and composites.fields:
+        richest = np.argsort(-realisations.metal_by_domain(), kind="stable")[:MOST_SHARE_PAGES]
+        shares = [added(share_key(n), domains.titles()[n]) for n in np.sort(richest)]
+    for number, names in enumerate(domains.names if spec.with_classes else ()):
+        field = composites.fields[number].name
+        classes += [added(class_key(number, n), f"{field}: {name}") for n, name in enumerate(names)]
+    return others, shares, classes

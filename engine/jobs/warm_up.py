@@ -4,12 +4,13 @@ import numpy as np
 
 from ..arrays import Floats
 from ..covariate import Covariate
+from ..drillholes.spacing import Reach
 from ..geostats.kriging import AUTOMATIC_GLOBAL_SAMPLES, Kriging
 from ..geostats.variogram_fit import fit_variogram
+from ..grades.block_model import SimulatedFilling, fill_blocks
 from ..grades.grade_model import GradeModel
 from ..grades.hole_samples import HoleSamples
 from ..grid import Grid
-from ..learners.lattice_evaluation import Lattice
 from ..map_area import MapArea
 from ..mapping.points import Points
 from ..mapping.regression_kriging import RegressionKriging
@@ -17,6 +18,10 @@ from ..mapping.structures import distance_to
 from ..parallel import on_cluster
 from ..progress import Progress
 from ..report.variogram_figures import overview
+from ..resources.block_grid import BlockArea, plan_blocks
+from ..resources.footprint import BlockFootprint
+from ..resources.geology import Geology
+from ..resources.realisations import Realisations
 from ..samples import Samples
 from ..simulation.simulation import WHOLE, Simulation
 
@@ -59,8 +64,15 @@ def _model(places: Floats, values: Floats) -> None:
         zones,
         (Covariate("zone"),),
     )
-    blocks = Lattice(composites.coordinates[0], np.eye(3), (2, 2, 2))
-    GradeModel().fit(composites).predict_blocks(blocks, np.ones(blocks.shape, dtype=bool))
+    reach = Reach.everywhere(100)
+    grid = plan_blocks(composites.coordinates, 100, 100, 10)
+    fitted, footprint = (
+        GradeModel().fit(composites),
+        BlockFootprint(composites, BlockArea(grid, reach)),
+    )
+    if isinstance(fitted.shapes, Geology):
+        filling = SimulatedFilling(fitted, Realisations(fitted.shapes, footprint, 10, 0))
+        fill_blocks(filling, footprint, {"lower": np.empty(grid.shape)})
 
 
 def _simulate(places: Floats, values: Floats) -> None:

@@ -13,7 +13,7 @@ from ..resources.block_grid import BlockGrid
 from ..stretch import robust_range
 from .figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, short
 
-_MOST_IN_A_LEGEND = 18
+_MOST_IN_A_LEGEND, _MOST_SWATHED = 18, 4
 
 
 def _axis_scales(grid: BlockGrid) -> list[tuple[str, float, float]]:
@@ -33,7 +33,7 @@ def slices(evidence: GradeEvidence, quantity: str) -> Figure:
     """Of the "grade", with the composites as dots, or of the "domain"."""
     figure, scales = Figure((PAGE_INCHES, 5.6)), _axis_scales(evidence.area.grid)
     panels = figure.subplot_mosaic("ab;ac", width_ratios=(1, 1.1))
-    labels = [" | ".join(classes) for classes in evidence.fitted.domains.labels()]
+    labels = evidence.fitted.domains.titles()
     shown = np.concatenate([part.maps[quantity].ravel() for part in evidence.slices])
     style: dict[str, Any] = dict(zip(("vmin", "vmax"), robust_range(shown), strict=True))
     if quantity == "domain":
@@ -106,4 +106,21 @@ def swaths(evidence: GradeEvidence) -> Figure:
         axes.locator_params(axis="x", nbins=3)
     panels[-1].set_ylabel(short(evidence.samples.name))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    return figure
+
+
+@embedded
+def domain_swaths(evidence: GradeEvidence) -> Figure:
+    shown = evidence.domain_swaths[:_MOST_SWATHED]
+    figure = Figure((PAGE_INCHES, 0.5 + 1.9 * len(shown)))
+    rows = figure.subplots(len(shown), 3, sharey="row", squeeze=False)
+    for panels, (name, by_axis) in zip(rows, shown, strict=True):
+        for axes, (places, simulated, nearest) in zip(panels, by_axis, strict=True):
+            axes.plot(places, nearest, ".-", color=ORANGE, linewidth=1, label="Nearest composites")
+            axes.plot(places, simulated, color=BLUE, label="Realisations")
+            axes.locator_params(axis="x", nbins=3)
+        panels[0].set(ylabel=short(name, 24))
+    for axes, title in zip(rows[-1], ("Easting", "Northing", "Elevation"), strict=True):
+        axes.set_xlabel(title)
+    figure.legend(*rows[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return figure

@@ -1,22 +1,24 @@
 """The report of orefield:grademodel."""
 
-from ..exploration import FEWEST_TO_TEST, Grouping
+from ..exploration import FEWEST_TO_TEST, by_group
 from ..grades.evidence import GradeEvidence
 from ..grades.grade_model import GradeModel
+from ..resources.statement import Statement
 from ..samples import ReportRequest
 from . import block_figures, grade_figures
 from .page import write_page
 
 
 def write_report(
-    request: ReportRequest, model: GradeModel, evidence: GradeEvidence, groupings: list[Grouping]
+    request: ReportRequest, model: GradeModel, evidence: GradeEvidence, statement: Statement
 ) -> None:
     samples, fitted, validation = evidence.samples, evidence.fitted, evidence.validation
+    classifiers = fitted.tuned.domains if isinstance(fitted.tuned.domains, list) else []
     searches = [
         (field.name, model.objective.capitalize(), search)
-        for field, search in zip(samples.fields, fitted.tuned.classifiers, strict=False)
+        for field, search in zip(samples.fields, classifiers, strict=False)
     ]
-    searches.append((samples.name, "R²", fitted.tuned.regressor))
+    searches.append((samples.name, "R²", fitted.tuned.grades[0][0]))
     confusions = validation.held_out.confusions(fitted.domains)
     has_domains = "domain" in evidence.slices[0].maps
     write_page(
@@ -26,7 +28,13 @@ def write_report(
         evidence=evidence,
         samples=samples,
         searches=searches,
-        groupings=groupings,
+        statement=statement,
+        groupings=[
+            by_group(field, column, samples.values)
+            for field, column in zip(samples.fields, samples.domains.T, strict=True)
+        ],
+        variograms=evidence.realisations and evidence.realisations.variograms(),
+        domain_swaths=evidence.domain_swaths and block_figures.domain_swaths(evidence),
         fewest_to_test=FEWEST_TO_TEST,
         confusions={
             "Held out": confusions,

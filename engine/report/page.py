@@ -12,7 +12,7 @@ def number(value: float, digits: int = 3) -> str:
     """To `digits` significant digits, with an exponent only for the very small and very large."""
     if not math.isfinite(value):
         return "–"
-    if value == 0 or not 1e-4 <= abs(value) < 1e9:
+    if value == 0 or not 1e-4 <= abs(value) < 1e13:
         return f"{value:.{digits}g}"
     return f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(value))), 0)}f}"
 
@@ -27,6 +27,7 @@ def write_page(request: ReportRequest, template: str, **content: object) -> None
     )
     environment.filters.update(
         number=number,
+        rounded=lambda value: number(float(f"{value:.3g}")),
         plain="{:g}".format,
         percent=lambda share: f"{share:.0%}" if math.isfinite(share) else "–",
         count=lambda whole: f"{whole:,.0f}",

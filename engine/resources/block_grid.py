@@ -9,11 +9,11 @@ import numpy as np
 
 from .. import limits
 from ..arrays import Flags, Floats, Integers
+from ..drillholes.spacing import Reach
 from ..errors import InputError
-from ..grades.hole_samples import HoleSamples
 from ..grid import Extent, Grid
 
-Box = tuple[slice, slice, slice]
+Box = tuple[slice, ...]
 DEFAULT_METRES = 10.0
 _MOST_DEFAULT_BLOCKS = 100_000_000
 _COARSER = (1, 2, 2.5, 5, 10, 20, 50, 100)
@@ -64,7 +64,7 @@ class BlockGrid:
     def tiles(self) -> list[Box]:
         benches, rows, columns = (
             [slice(start, min(start + step, count)) for start in range(0, count, step)]
-            for count, step in zip(self.shape, _TILE)
+            for count, step in zip(self.shape, _TILE, strict=True)
         )
         return [(bench, row, column) for bench in benches for row in rows for column in columns]
 
@@ -83,14 +83,9 @@ class BlockArea:
     """
 
     grid: BlockGrid
-    reach: float
+    reach: Reach
     ground: Floats | None = None
     extent: tuple[float, ...] | None = None
-
-
-def default_reach(samples: HoleSamples) -> float:
-    """The usual distance to the third nearest hole, which spans the gap between two fences."""
-    return float(f"{np.median(samples.hole_spacing(3)):.2g}")
 
 
 def plan_blocks(

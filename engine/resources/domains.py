@@ -7,11 +7,11 @@ from scipy.spatial import KDTree
 
 from ..arrays import Floats, Integers
 from ..inputs.names import listed
-from .hole_samples import HoleSamples
+from ..samples import Samples
 
 UNLOGGED = -1
 OTHER = "Other (rare classes)"
-# A class in one hole can't be learnt and tested, and a sliver of one would only add noise.
+# A class in one hole can't be learnt and tested, and a poor sliver would only add noise.
 _FEWEST_HOLES, _LEAST_SHARE = 2, 0.002
 _MOST_CLASSES, _MOST_COMBINATIONS = 40, 128
 # A class's mean grade borrows this many samples from the deposit's.
@@ -21,7 +21,7 @@ _BORROWED_SAMPLES = 3
 class Domains:
     """Each field's rare classes are pooled, as its last class."""
 
-    def __init__(self, samples: HoleSamples) -> None:
+    def __init__(self, samples: Samples) -> None:
         self.kept = [_common_classes(samples, column) for column in samples.domains.T]
         self.names: list[tuple[str, ...]] = []
         for field, kept, column in zip(samples.fields, self.kept, samples.domains.T, strict=True):
@@ -34,7 +34,7 @@ class Domains:
     def classes(self, logged: Floats) -> Integers:
         """The model's own class numbers. One that it has no place for counts as unlogged."""
         classes = np.full(logged.shape, UNLOGGED)
-        for field, (kept, column) in enumerate(zip(self.kept, logged.T, strict=True)):
+        for field, (kept, column) in enumerate(zip(self.kept, logged.T, strict=False)):
             numbers = np.where(np.isin(column, kept), np.searchsorted(kept, column), len(kept))
             is_known = ~np.isnan(column) & (numbers < len(self.names[field]))
             classes[is_known, field] = numbers[is_known]
@@ -51,7 +51,7 @@ class Domains:
     def logged_combinations(self, logged: Floats) -> Integers:
         return self._numbered(self.classes(logged))
 
-    def filled_combinations(self, samples: HoleSamples) -> Integers:
+    def filled_combinations(self, samples: Samples) -> Integers:
         """An unlogged sample takes the domain of the nearest logged one, so its grade counts."""
         return _fill(self._numbered(self._filled(samples)), samples.coordinates)
 
@@ -62,6 +62,20 @@ class Domains:
             fits += np.log(by_class.round(9) + 1e-6)[:, classes]
         return fits.argmax(axis=1)
 
+    def by_field(self, shares: Floats) -> list[Floats]:
+        """From shares by place and combination, each field's shares by place and class."""
+        return [
+            shares @ np.eye(len(names))[classes]
+            for names, classes in zip(self.names, self.combinations.T, strict=True)
+        ]
+
+    def given(self, logged: Floats, shares: Floats) -> Floats:
+        """The shares, once it is known what was logged in the first fields."""
+        classes = self.classes(logged)[:, None]
+        fits = (classes == self.combinations[:, : logged.shape[1]]).all(axis=2)
+        known = np.where(fits.any(axis=1, keepdims=True), fits * (shares + 1e-9), shares)
+        return known / known.sum(axis=1, keepdims=True)
+
     def labels(self) -> list[list[str]]:
         """Each combination's class in each field."""
         return [
@@ -69,7 +83,10 @@ class Domains:
             for row in self.combinations
         ]
 
-    def notes(self, samples: HoleSamples) -> list[str]:
+    def titles(self) -> list[str]:
+        return [" | ".join(classes) for classes in self.labels()]
+
+    def notes(self, samples: Samples) -> list[str]:
         notes = []
         for field, kept, column in zip(samples.fields, self.kept, samples.domains.T, strict=True):
             if unlogged := np.isnan(column).sum():
@@ -77,7 +94,9 @@ class Domains:
                     f"{field.name}: {unlogged:,} composites are unlogged. Their grades count, in "
                     "the domain of the nearest logged one."
                 )
-            if rare := list(map(field.class_name, np.setdiff1d(column[~np.isnan(column)], kept))):
+            if rare := list(
+                map(field.class_name, np.setdiff1d(column[~np.isnan(column)], kept).tolist())
+            ):
                 notes.append(f"{field.name}: these rare classes are pooled: {listed(rare)}.")
         return notes
 
@@ -89,7 +108,7 @@ class Domains:
             means[:, field] = group_means(classes[combinations], count, values, weights)[classes]
         return means
 
-    def _filled(self, samples: HoleSamples) -> Integers:
+    def _filled(self, samples: Samples) -> Integers:
         classes = self.classes(samples.domains)
         for column in classes.T:
             column[:] = _fill(column, samples.coordinates)
@@ -109,15 +128,15 @@ def group_means(groups: Integers, count: int, values: Floats, weights: Floats) -
     return totals / (np.bincount(groups, weights, count) + borrowed)
 
 
-def _common_classes(samples: HoleSamples, column: Floats) -> Integers:
+def _common_classes(samples: Samples, column: Floats) -> Integers:
     is_logged = ~np.isnan(column)
     classes, holes = column[is_logged].astype(int), samples.holes[is_logged]
     lengths = np.bincount(classes, samples.lengths[is_logged])
     hole_counts = np.bincount(np.unique([classes, holes], axis=1)[0], minlength=len(lengths))
-    common = np.flatnonzero(
-        (hole_counts >= _FEWEST_HOLES) & (lengths >= _LEAST_SHARE * lengths.sum())
-    )
-    return np.sort(common[np.argsort(-lengths[common], kind="stable")[:_MOST_CLASSES]])
+    metal = np.bincount(classes, (samples.lengths * np.abs(samples.values))[is_logged])
+    shares = np.maximum(lengths / (lengths.sum() or 1), metal / (metal.sum() or 1))
+    common = np.flatnonzero((hole_counts >= _FEWEST_HOLES) & (shares >= _LEAST_SHARE))
+    return np.sort(common[np.argsort(-shares[common], kind="stable")[:_MOST_CLASSES]])
 
 
 def _fill(numbers: Integers, places: Floats) -> Integers:

@@ -8,19 +8,20 @@ import pytest
 from orefield.benchmarks.deposits import composites_of
 from orefield.benchmarks.scikit_forests import scikit_twin
 from orefield.engine.datasets.synthetic_porphyry import make_porphyry
+from orefield.engine.drillholes.spacing import Reach
 from orefield.engine.errors import InputError
 from orefield.engine.geostats.variogram import Structure
-from orefield.engine.grades.block_model import BlockFootprint
 from orefield.engine.grades.comparison import CASE_A, CASE_D, CEILING, compare_grade_models
-from orefield.engine.grades.continuity import fit_hole_variogram
-from orefield.engine.grades.domains import OTHER, Domains
 from orefield.engine.grades.grade_model import GradeModel
+from orefield.engine.grades.hole_kriging import fit_hole_variogram
 from orefield.engine.grades.recipes import PUBLISHED, RECOMMENDED
 from orefield.engine.grades.splits import checked_holes, hole_folds, matched_split
 from orefield.engine.grid import Extent
 from orefield.engine.learners.lattice_evaluation import Lattice
 from orefield.engine.parallel import limited_threads
 from orefield.engine.resources.block_grid import BlockArea, plan_blocks
+from orefield.engine.resources.domains import OTHER, Domains
+from orefield.engine.resources.footprint import BlockFootprint
 
 QUICK = {
     "recommended": GradeModel(
@@ -69,11 +70,17 @@ def test_blocks_have_scikit_learns_values(samples, rng, protocol, rotation):
     twin = scikit_twin(fitted)
     centres = Lattice(grid.centres(np.zeros(3)), grid.steps, grid.shape)
     inside = rng.random(grid.shape) < 0.8
-    ours, theirs = (each.predict_blocks(centres, inside) for each in (fitted, twin))
-    np.testing.assert_allclose(ours.grades, theirs.grades, 0, 1e-9)
-    at_centres = fitted.predict(grid.centres(np.argwhere(inside)))
-    np.testing.assert_allclose(ours.probabilities[1], at_centres.probabilities[1], 0, 1e-9)
-    assert 0.95 < np.corrcoef(ours.grades, at_centres.grades)[0, 1] < 1
+    points = grid.centres(np.argwhere(inside))
+    at_centres = fitted.predict(points)
+    if protocol == "published":
+        shares, probabilities = fitted.shapes.on(centres, inside)
+        np.testing.assert_allclose(probabilities[1], at_centres.probabilities[1], 0, 1e-9)
+        np.testing.assert_array_equal(twin.shapes.on(centres, inside)[0], shares)
+    else:
+        shares = fitted.shapes.geometry.shares(points)
+    ours, theirs = (e.estimators[0].in_blocks(centres, inside, shares) for e in (fitted, twin))
+    np.testing.assert_allclose(ours, theirs, 0, 1e-9)
+    assert 0.95 < np.corrcoef(ours, at_centres.grades)[0, 1] < 1
 
 
 def test_a_block_is_the_mean_of_its_points(samples):
@@ -83,7 +90,8 @@ def test_a_block_is_the_mean_of_its_points(samples):
     corners = np.argwhere(np.ones((2, 2, 2))) / 2 - 0.25
     expected = np.mean([fitted.predict(grid.centres(indices + c)).grades for c in corners], axis=0)
     centres = Lattice(grid.centres(np.zeros(3)), grid.steps, grid.shape)
-    found = fitted.predict_blocks(centres, np.ones(grid.shape, dtype=bool)).grades
+    inside, shares = np.ones(grid.shape, dtype=bool), np.ones((len(indices), 1))
+    found = fitted.estimators[0].in_blocks(centres, inside, shares)
     np.testing.assert_allclose(found, expected, 0, 1e-9)
 
 
@@ -156,7 +164,7 @@ def test_any_ellipsoid_has_an_azimuth_dip_and_roll(rng):
 
 def test_without_topography_no_block_is_in_the_air_or_far_from_a_hole(porphyry):
     samples, grid = composites_of(porphyry, 2), porphyry.grid
-    footprint = BlockFootprint(samples, BlockArea(grid, 40.0))
+    footprint = BlockFootprint(samples, BlockArea(grid, Reach.everywhere(40)))
     inside = np.zeros(grid.shape, dtype=bool)
     for tile in grid.tiles():
         inside[tile] = footprint.inside(tile)[0]

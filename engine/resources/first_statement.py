@@ -1,0 +1,58 @@
+"""The tonnes that a grade model's own report opens with, before any cut-off has been chosen."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..grid_file import GridValues
+from ..inputs.units import USUAL_DENSITY
+from ..samples import Samples
+from .block_grid import BlockGrid
+from .parcels import Parcels, usual_cutoff
+from .statement import NO_REALISATIONS, Commodity, Statement
+from .tonnage import tally_benches, tally_parcels
+
+_AROUND_THE_USUAL = np.array([0, 0.5, 1, 1.5, 2, 3])
+
+
+def first_statement(
+    samples: Samples,
+    grid: BlockGrid,
+    metres: float | None,
+    parcels: Parcels | None,
+    estimates: Sequence[GridValues],
+    domains: Sequence[str],
+) -> Statement:
+    """From the `parcels`, or else from the `estimates` of each variable."""
+    commodities = [Commodity(each.name, each.unit) for each in samples.variables]
+    weighed = next((n for n, each in enumerate(commodities) if each.is_density and metres), None)
+    tonnes = math.prod(grid.size) * (metres or 1) ** 3
+    tonnes *= USUAL_DENSITY if metres and weighed is None else 1
+    usual = parcels.usual_cutoff() if parcels else usual_cutoff(samples.values, samples.lengths)
+    cutoffs = np.unique([float(f"{usual * factor:.3g}") for factor in _AROUND_THE_USUAL])
+    if parcels:
+        by_parcel = tonnes * (np.ones(1) if weighed is None else parcels.grades[weighed])
+        tally = tally_parcels(
+            parcels, parcels.grades[0], cutoffs, by_parcel, len(domains) or 1, False
+        )
+    else:
+        benches = (
+            np.concatenate([e[(slice(n, n + 1),)] for e in estimates]) for n in range(grid.shape[0])
+        )
+        parts = ((b, None, None if weighed is None else b[weighed]) for b in benches)
+        tally = tally_benches(parts, 0, cutoffs, np.array([tonnes]), len(estimates))
+    return Statement(
+        commodities,
+        0,
+        cutoffs,
+        int(np.searchsorted(cutoffs, usual)),
+        tally.curves(domains if parcels else ()),
+        grid.size,
+        f"an assumed {USUAL_DENSITY} t/m³" if weighed is None else commodities[weighed].name,
+        len(parcels.shares) if parcels else 0,
+        cautions=[] if parcels else [f"{NO_REALISATIONS}Use the recommended protocol for tonnes."],
+        is_weighed=bool(metres),
+    )

@@ -1,0 +1,89 @@
+"""Which blocks are estimated."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..arrays import Flags, Floats, Integers
+from ..drillholes.runs import Runs
+from ..errors import InputError
+from ..geostats.inverse_distance import InverseDistance
+from ..samples import Samples
+from .block_grid import BlockArea, Box
+
+_NEARBY_TOPS, _REACH_LEVELS = 16, 2
+
+
+class BlockFootprint:
+    def __init__(self, samples: Samples, area: BlockArea) -> None:
+        self.grid = area.grid
+        shortest = min(area.grid.size[2], float(area.reach.distances.min()) / 2)
+        self._lines = Runs.of(samples.with_fields([]), shortest).merged()
+        self._tree = KDTree(self._lines.coordinates)
+        self._reach = area.reach.distances[KDTree(area.reach.places).query(self._tree.data)[1]]
+        levels = np.geomspace(self._reach.min(), self._reach.max(), _REACH_LEVELS + 2)[1:-1]
+        self._wider = [
+            (KDTree(self._tree.data[is_wide]), self._reach[is_wide])
+            for level in levels
+            if (is_wide := self._reach > level * (1 + 1e-9)).any()
+        ]
+        plan = self.grid.plan_centres()
+        self._ground = (
+            np.full(plan.shape[:2], np.nan) if area.ground is None else area.ground.copy()
+        )
+        if area.extent:
+            outside = ((plan < area.extent[:2]) | (plan > area.extent[2:])).any(axis=2)
+            self._ground[outside] = -np.inf
+        if (unknown := np.isnan(self._ground)).any():
+            self._ground[unknown] = _surface_through_tops(samples).predict(plan[unknown]).estimate
+        if not any(self.inside(tile)[0].any() for tile in self.grid.tiles()):
+            raise InputError(
+                f"No block has its centre under the ground and within {area.reach} of a hole. "
+                "Check the topography, the extent, the elevations and the block size."
+            )
+
+    def inside(self, tile: Box) -> tuple[Flags, Floats]:
+        """The tile's blocks that are estimated, and the grade of the nearest composite to each."""
+        return self._inside(np.moveaxis(np.mgrid[tile], 0, -1))
+
+    def sample(self, most: int, rng: np.random.Generator) -> tuple[Integers, int]:
+        """The numbers of estimated blocks, by looking at no more than `most`, and 1 in how many."""
+        total = math.prod(self.grid.shape)
+        stride = math.ceil(total / most)
+        while True:
+            numbers = np.arange(0, total, stride) + rng.integers(
+                0, stride, math.ceil(total / stride)
+            )
+            numbers = numbers[numbers < total]
+            indices = np.column_stack(np.unravel_index(numbers, self.grid.shape))
+            numbers = numbers[self._inside(indices)[0]]
+            # Where holes fill little of the model, a first look finds too few.
+            if stride == 1 or len(numbers) > most / 8 or total / stride > 8 * most:
+                return numbers, stride
+            stride = math.ceil(stride / 3)
+
+    def _inside(self, indices: Integers) -> tuple[Flags, Floats]:
+        centres = self.grid.centres(indices)
+        inside = centres[..., 2] < self._ground[indices[..., 1], indices[..., 2]]
+        centres = centres[inside]
+        distances, nearest = self._tree.query(centres, distance_upper_bound=self._reach.max())
+        is_near = distances <= self._reach.take(nearest, mode="clip")
+        # A wide hole may reach a block that lies nearer to a close one.
+        for tree, reach in self._wider:
+            rest = np.flatnonzero(~is_near & (distances <= reach.max()))
+            farther, other = tree.query(centres[rest], distance_upper_bound=reach.max())
+            is_near[rest] = farther <= reach.take(other, mode="clip")
+        inside[inside] = is_near
+        return inside, self._lines.values[nearest[is_near]]
+
+
+def _surface_through_tops(samples: Samples) -> InverseDistance:
+    """A top that lies over 45° below another is of an underground hole, or of deep samples only."""
+    order = np.lexsort((-samples.coordinates[:, 2], samples.holes))
+    tops = samples.coordinates[order[np.unique(samples.holes[order], return_index=True)[1]]]
+    distances, near = KDTree(tops[:, :2]).query(tops[:, :2], min(_NEARBY_TOPS, len(tops)))
+    tops = tops[~(tops[near, 2] - tops[:, 2:] > distances).any(axis=1)]
+    return InverseDistance(tops[:, :2], tops[:, 2])

@@ -1,0 +1,197 @@
+"""Where each domain lies: sheets laid over bodies, chosen between on held-out holes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ..arrays import Flags, Floats, Integers
+from ..drillholes.intercepts import Intercepts
+from ..drillholes.runs import headings, touches_next
+from ..drillholes.spacing import hole_spacing
+from ..samples import Samples
+from .bodies import Bodies, BodyTuning, Continuity, Locate, without_traces
+from .domains import UNLOGGED, Domains
+from .sheets import FieldClass, Layout, Sheets
+
+POINT = np.zeros((3, 3))
+_MOST_SHEET_CLASSES = 3
+_LEAST_ENRICHMENT = 1.5
+# A fold leaves few holes to trace a thin sheet by, so the fewer, the more bodies must win by.
+# Bodies can follow a thick one, which must therefore win clearly.
+_MARGIN_IN_HOLES, _CLEARLY = 3, 0.85
+_THIN = 0.4  # of the spacing
+_BORROWED_BLOCKS, _BALANCING_STEPS, _MOST_LEEWAY = 3, 30, 0.09
+
+
+@dataclass(frozen=True)
+class GeometryTuning:
+    sheeted: tuple[FieldClass, ...]
+    continuities: list[Continuity]
+    bodies: BodyTuning
+
+
+class Logs:
+    """The logged ones of some samples in hole order."""
+
+    def __init__(self, samples: Samples, domains: Domains, locate: Locate, seed: int) -> None:
+        self.all, self.domains, self.locate, self.seed = samples, domains, locate, seed
+        self.labels = domains.logged_combinations(samples.domains)
+        self.is_logged = self.labels != UNLOGGED
+        if not self.is_logged.any():  # as when each field is logged in other holes
+            self.labels, self.is_logged = domains.filled_combinations(samples), ~self.is_logged
+
+    def tune(self, folds: list[Flags]) -> tuple[GeometryTuning, list[Floats]]:
+        """Also each fold's shares, from a geometry that never saw it."""
+        everything = np.ones(len(self.all), dtype=bool)
+        tuning, shares = self._tune_bodies(folds, [self.sheets(~fold, ()) for fold in folds], ())
+        sheeted = tuple(
+            each
+            for each in self._thin_and_rich()
+            if self.sheets(everything, [each]).sheets and self._is_sheeted(each, folds, shares)
+        )
+        if sheeted:
+            by_fold = [self.sheets(~fold, sheeted) for fold in folds]
+            return self._tune_bodies(folds, by_fold, sheeted)
+        return tuning, shares
+
+    def in_class(self, field: int, number: int) -> Flags:
+        return self.is_logged & (self.domains.combinations[self.labels, field] == number)
+
+    def sheets(self, members: Flags, sheeted: Sequence[FieldClass]) -> Sheets:
+        combinations = self.domains.combinations
+        return Sheets(self.all, self.labels, combinations, members & self.is_logged, sheeted)
+
+    def bodies(self, members: Flags, continuities: list[Continuity], is_final: bool) -> Bodies:
+        some, combinations = self.all.subset(members), self.domains.combinations
+        return Bodies(
+            some, self.labels[members], combinations, continuities, self.locate, self.seed, is_final
+        )
+
+    def _tune_bodies(
+        self, folds: list[Flags], by_fold: list[Sheets], sheeted: tuple[FieldClass, ...]
+    ) -> tuple[GeometryTuning, list[Floats]]:
+        outside = self.sheets(np.ones(len(self.all), dtype=bool), sheeted).outside
+        labels, fields = self.labels[outside], self.domains.combinations.T
+        tuning = GeometryTuning(sheeted, [], BodyTuning((), 0.0, (0.0, 1.0)))
+        places = [self.all.coordinates[fold] for fold in folds]
+        if np.ptp(labels) == 0:
+            only = np.eye(len(self.domains.combinations))[labels[:1]]
+            shares = [only.repeat(len(some), axis=0) for some in places]
+        else:
+            some = self.all.subset(outside)
+            continuities = [Continuity.of(some, classes[labels]) for classes in fields]
+            members = [each.outside if each.outside.any() else outside for each in by_fold]
+            trained = [self.bodies(each, continuities, False) for each in members]
+            evidence = [bodies.evidence(at) for bodies, at in zip(trained, places, strict=True)]
+            scored = np.concatenate([np.flatnonzero(fold) for fold in folds])
+            joined = [np.concatenate(part)[outside[scored]] for part in zip(*evidence, strict=True)]
+            scored = scored[outside[scored]]
+            whole = self.bodies(outside, continuities, False)
+            found = whole.tuned_on(joined, self.labels[scored], self.all.lengths[scored])
+            tuning = GeometryTuning(sheeted, continuities, found)
+            shares = [
+                without_traces(bodies.blended(own, found, [0] * len(fields)))
+                for bodies, own in zip(trained, evidence, strict=True)
+            ]
+        return tuning, [
+            sheets.over(Layout(own, own[:, 0], sheets.near(at, POINT)))
+            for sheets, own, at in zip(by_fold, shares, places, strict=True)
+        ]
+
+    def _thin_and_rich(self) -> list[FieldClass]:
+        """The classes with most metal, of those that are richer than the rock at their contacts."""
+        samples, found = self.all, {}
+        above, touches = samples.values - samples.floor, touches_next(samples)
+        for field, names in enumerate(self.domains.names):
+            for number in range(len(names)):
+                is_own = self.in_class(field, number)
+                contacts = np.flatnonzero(touches & np.diff(is_own))
+                walls = above[contacts + is_own[contacts]]
+                metal, length = (
+                    above[is_own] @ samples.lengths[is_own],
+                    samples.lengths[is_own].sum(),
+                )
+                if len(walls) and metal > _LEAST_ENRICHMENT * walls.mean() * length:
+                    found[field, number] = metal
+        return sorted(found, key=lambda each: -found[each])[:_MOST_SHEET_CLASSES]
+
+    def _is_sheeted(self, each: FieldClass, folds: list[Flags], shares: list[Floats]) -> bool:
+        misfits, is_own = np.zeros(2), self.in_class(*each)
+        for fold, by_bodies in zip(folds, shares, strict=True):
+            as_bodies = by_bodies @ (self.domains.combinations[:, each[0]] == each[1])
+            as_sheets, sheets = np.zeros(fold.sum()), self.sheets(~fold, [each])
+            for near, filled in sheets.near(self.all.coordinates[fold], POINT):
+                as_sheets[near.members] += filled
+            errors = np.array([as_bodies, np.minimum(as_sheets, 1)]) - is_own[fold]
+            misfits += bool(sheets.sheets) * errors**2 @ (self.all.lengths * self.is_logged)[fold]
+        lengths = Intercepts.of(self.all, is_own).lengths
+        if lengths @ lengths / lengths.sum() < _THIN * np.median(hole_spacing(self.all, 2)):
+            margin = 1 + _MARGIN_IN_HOLES / len(np.unique(self.all.holes[is_own]))
+            return bool(misfits[1] <= margin * misfits[0])
+        return bool(misfits[1] < _CLEARLY * min(misfits[0], lengths.sum()))
+
+
+class Geometry:
+    def __init__(self, logs: Logs, tuning: GeometryTuning) -> None:
+        self.logs, self.tuning = logs, tuning
+        self.sheets = logs.sheets(np.ones(len(logs.all), dtype=bool), tuning.sheeted)
+        self.bodies = logs.bodies(self.sheets.outside, tuning.continuities, True)
+        self._odds = np.ones(len(logs.domains.combinations))
+
+    def layout(self, centres: Floats, edges: Floats = POINT) -> Layout:
+        """Of blocks whose three edges are the rows of `edges`."""
+        shares, doubt = self.bodies.shares(centres, self.tuning.bodies, edges)
+        return Layout(without_traces(shares * self._odds), doubt, self.sheets.near(centres, edges))
+
+    def shares(self, centres: Floats, edges: Floats = POINT) -> Floats:
+        return self.sheets.over(self.layout(centres, edges))
+
+    def balanced(self, centres: Floats, weights: Floats, edges: Floats) -> Geometry:
+        """With each body as large, over these blocks, as the ground nearest to its samples.
+
+        That volume is right on average for any shape, where smoothing shrinks or swells bodies.
+        """
+        balanced = copy(self)
+        if self.bodies.is_uniform:
+            return balanced
+        wanted = self.nearest_volumes(centres, weights, edges, self.sheets.outside)
+        shares, odds = self.bodies.shares(centres, self.tuning.bodies, edges)[0], self._odds.copy()
+        is_mixed = shares.max(axis=1) < 0.999
+        settled = weights[~is_mixed] @ without_traces(shares[~is_mixed])
+        # Infill round rich holes swells the nearest volume a little, so bodies that held-out holes
+        # bore out keep some of their own.
+        leeway = _MOST_LEEWAY * self.tuning.bodies.kappa**2
+        own = settled + weights[is_mixed] @ without_traces(shares[is_mixed])
+        slack = leeway * np.minimum(wanted, wanted.sum() - wanted)
+        wanted = np.clip(own, wanted - slack, wanted + slack)
+        borrowed = _BORROWED_BLOCKS * weights.min()
+        for _ in range(_BALANCING_STEPS):
+            found = settled + weights[is_mixed] @ without_traces(shares[is_mixed] * odds)
+            odds = np.clip(odds * (wanted + borrowed) / (found + borrowed), 0.1, 10)
+        balanced._odds = odds
+        return balanced
+
+    def nearest_volumes(
+        self, centres: Floats, weights: Floats, edges: Floats, used: Flags
+    ) -> Floats:
+        """The blocks in each domain, if every point takes that of the nearest `used` sample."""
+        places, labels = _beads(self.logs.all, used, self.logs.labels)
+        tree, rng, volumes = KDTree(places), np.random.default_rng(0), np.zeros(len(self._odds))
+        for lift in (np.arange(4) - 2) / 4:
+            within = rng.random(centres.shape) * [0.25, 1, 1] + [lift, -0.5, -0.5]
+            nearest = tree.query(centres + within @ edges)[1]
+            volumes += np.bincount(labels[nearest], weights / 4, len(volumes))
+        return volumes
+
+
+def _beads(samples: Samples, used: Flags, labels: Integers) -> tuple[Floats, Integers]:
+    """Points near both ends of each sample, so that a contact isn't pulled towards a long one."""
+    inset = np.minimum(samples.lengths, np.quantile(samples.lengths, 0.02)) / 2
+    reach = (headings(samples) * (samples.lengths / 2 - inset)[:, None])[used]
+    middles = samples.coordinates[used]
+    return np.vstack([middles - reach, middles + reach]), np.tile(labels[used], 2)
