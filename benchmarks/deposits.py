@@ -68,10 +68,21 @@ def real_deposits(folder: Path) -> dict[str, dict[str, Any]]:
         "composite",
         **{f"{name.upper()}S": creek / f"{name}.csv" for name in ("collar", "survey", "assay")},
         GEOLOGY=[creek / "lithology.csv"],
-        OUTPUT=folder / "copper_creek.gpkg",
+        OUTPUT=folder / "copper_creek.csv",
+    )["OUTPUT"]
+    babbitt = process(
+        "composite",
+        **{
+            f"{name.upper()}S": data / "babbitt" / f"{name}_BABBITT.csv"
+            for name in ("collar", "survey", "assay")
+        },
+        LENGTH=10,
+        OUTPUT=folder / "babbitt.csv",
     )["OUTPUT"]
     phosphate = str(data / "phosphate_brazil" / "drillholes.csv")
-    return {
+    deposits: dict[str, dict[str, Any]] = {
         "Copper Creek Cu": {"INPUT": composites, "FIELD": "Cu_pct", "DOMAIN_FIELDS": ["rock unit"]},
         "Phosphate P2O5": {"INPUT": phosphate, "FIELD": "P2O5", "DOMAIN_FIELDS": ["LITO"]},
     }
+    in_metres = {name: inputs | {"LENGTH_UNIT": "metres"} for name, inputs in deposits.items()}
+    return in_metres | {"Babbitt Cu": {"INPUT": babbitt, "FIELD": "CU", "LENGTH_UNIT": "feet"}}

@@ -17,6 +17,9 @@ def main() -> None:
     header("Deposit", *models, "D below the forest")
     with tempfile.TemporaryDirectory() as scratch:
         for name, inputs in real_deposits(Path(scratch)).items():
+            if "DOMAIN_FIELDS" not in inputs:
+                continue
+            del inputs["LENGTH_UNIT"]
             path = process(
                 "comparegrademodels", **inputs, REPEATS=_REPEATS, SCORES=Path(scratch, "s.csv")
             )["SCORES"]

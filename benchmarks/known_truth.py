@@ -1,9 +1,7 @@
 """The default chain from holes to tonnes, scored against a made-up deposit's truth."""
 
 import csv
-import json
 import math
-import subprocess
 import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -24,6 +22,7 @@ from ..engine.resources.footprint import BlockFootprint
 from ..engine.resources.realisations import Realisations
 from ..engine.resources.tonnage import tally_parcels
 from ..scripts.demo import process
+from .block_files import read_blocks
 from .deposits import samples_of
 
 _BLOCK_TONNES = math.prod(BLOCKS.size) * USUAL_DENSITY
@@ -144,7 +143,7 @@ def through_qgis_process(truth: Truth, programme: Programme, seed: int) -> Repor
         )
         with table.open(encoding="utf-8") as file:
             row = next(csv.DictReader(file))
-        (centres, lower), (_, upper) = (_read_blocks(files[name]) for name in ("LOWER", "UPPER"))
+        (centres, lower), (_, upper) = (read_blocks(files[name]) for name in ("LOWER", "UPPER"))
     tonnes, metal = (
         np.array([float(row[name + end]) for end in ("", "_low", "_high")])
         for name in ("tonnes", "metal")
@@ -197,17 +196,3 @@ def _drilled(
     if len(deposit.rocks) == 1:
         programme = Programme(programme.pattern, programme.assayed, "none")
     return drill(deposit, programme, seed), tuple(rock.name for rock in deposit.rocks)
-
-
-def _read_blocks(path: Path) -> tuple[Floats, Floats]:
-    """The centres and values of a model's estimated blocks, by GDAL's own programs."""
-    about = json.loads(subprocess.check_output(["gdalinfo", "-json", str(path)]))
-    raw = path.with_suffix(".raw")
-    options = ["-q", "-of", "ENVI", "-co", "INTERLEAVE=BSQ"]
-    subprocess.run(["gdal_translate", *options, str(path), str(raw)], check=True)
-    values = np.fromfile(raw, np.float32).reshape(-1, *about["size"][::-1])
-    x, size, _, y, _, _ = about["geoTransform"]
-    top = float(about["bands"][0]["metadata"][""]["Z_TOP"])
-    is_known = values > -1e30
-    bench, row, column = (np.argwhere(is_known) + 0.5).T * size
-    return np.column_stack([x + column, y - row, top - bench]), values[is_known]

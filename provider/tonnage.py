@@ -53,7 +53,7 @@ class TonnageReader:
         if not (metres := (not is_stated and model.metres) or stated_metres(request, model.crs)):
             raise InputError(
                 f"'{model.name}' has no CRS, so its blocks may be in metres or in feet, which "
-                "differ 35 times in tonnes. Set LENGTH_UNIT."
+                "differ 35 times in tonnes. Set LENGTH_UNIT, or give the holes a CRS."
             )
         self.volume = math.prod(model.grid.size) * metres**3
         self._variables, self._parcels = [model, *model.others()], model.parcels()

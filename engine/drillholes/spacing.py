@@ -16,7 +16,7 @@ _PROBES, _SAMPLES = 400, 20_000
 _SECTORS = 8
 # On a square pattern, that reaches nine tenths of the way to the next hole.
 _REACH_OVER_GAP = 0.75
-_USUAL_SHARE = 0.3  # of the drilled ground, which is drilled more closely than "usual"
+_USUAL_SHARE = 0.1  # of the drilled ground, which is drilled more closely than "usual"
 
 
 @dataclass(frozen=True)

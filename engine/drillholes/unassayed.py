@@ -111,6 +111,9 @@ def _is_selective(core: Core, is_skipped: Flags) -> bool:
     )
     # Pre-collars alone may be cover, over rock that was assayed whatever it looked like.
     ore = core.per_hole(core.is_ore).sum() / assayed.sum()
+    # Holes down a pipe may be ore, and so assayed, throughout. Then the others were passed over.
+    if min(ore, 1 - len(holes) / np.count_nonzero(core.depths)) > 0.5:
+        return True
     return bool(np.mean(below > _SKIPPED) >= _SELECTIVE or min(skipped.mean(), ore) >= _SELECTIVE)
 
 

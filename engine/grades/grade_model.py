@@ -142,7 +142,7 @@ class GradeEstimator:
         """The average grade of each block that is `inside`."""
         training, located = self._training, self._training.locate_lattice(centres)
         indices, side = np.argwhere(inside), _POINTS_PER_BLOCK_SIDE
-        outputs = np.zeros((training.targets.shape[1], len(indices), side**3))
+        by_forest = np.zeros((len(self._blend) - 1, len(indices)))
         for combination in np.flatnonzero(shares.any(axis=0)).tolist():
             members = np.flatnonzero(shares[:, combination])
             low, high = indices[members].min(axis=0), indices[members].max(axis=0) + 1
@@ -155,11 +155,9 @@ class GradeEstimator:
             )
             firsts = np.ravel_multi_index(tuple(side * (indices[members] - low).T), points.shape)
             offsets = np.ravel_multi_index(tuple(np.indices([side] * 3)), points.shape).ravel()
-            by_point = self.on_lattice.means(points).reshape(len(outputs), -1)
-            outputs[:, members] += (
-                shares[members, combination, None] * by_point[:, firsts[:, None] + offsets]
-            )
-        by_forest = training.scale.estimates(outputs).mean(axis=2)
+            by_point = self.on_lattice.means(points).reshape(training.targets.shape[1], -1)
+            estimates = training.scale.estimates(by_point[:, firsts[:, None] + offsets])
+            by_forest[:, members] += shares[members, combination] * estimates.mean(axis=2)
         return self._blended(by_forest, centres.origin + indices @ centres.steps, shares)
 
     @cached_property

@@ -62,8 +62,8 @@ class GradeStage:
 
     def forest_estimates(self, by_row: Floats, mix: tuple[Integers, Floats]) -> Floats:
         places, shares = mix
-        outputs = np.array([np.bincount(places, shares * column) for column in by_row.T])
-        return self._training.scale.estimates(outputs)
+        by_domain = self._training.scale.estimates(by_row.T)
+        return np.array([np.bincount(places, shares * each) for each in by_domain])
 
     def kriged(self, coordinates: Floats, shares: Floats) -> Floats:
         """The domains' mean grades, times the kriged ratio to them. Less the floor, as the rest."""

@@ -23,7 +23,7 @@ _MOST_INTERCEPTS_PER_HOLE, _LEAST_COMPOSITES_PER_INTERCEPT = 4, 5
 _FEW_INTERCEPTS, _LONGER_THAN_SPIKES = 2.5, 1.2
 _MOST_ORE, _LITTLE = 0.75, 0.25  # of the core
 _OUTLYING = 4.0  # deviations
-_MOST_MISLOGGED = 0.2
+_MOST_MISLOGGED, _STRETCH = 0.2, 8
 _LEAST_ORE_IN_A_COMPOSITE, _UNMIXED = 0.05, 0.9
 
 
@@ -156,8 +156,8 @@ def _with_unlogged_waste(samples: Samples, threshold: float | None) -> Samples:
             np.average(values[s], weights=lengths[s]) for s in (is_unlogged, ~is_unlogged)
         )
         is_waste = is_unlogged & (values <= (threshold or 0))
-        if poor < rich / 2 and not threshold:
-            stretches = Runs.by(samples, np.cumsum(np.diff(is_unlogged, prepend=False)))
+        if poor < rich / 2 and threshold is None:
+            stretches = Runs.by(samples, is_unlogged, np.arange(len(samples)) // _STRETCH)
             is_waste |= is_unlogged & (stretches.mean(values)[stretches.of_sample] < rich / 2)
         if is_waste.any():
             count = len(field.class_names) or int(np.nanmax(column)) + 1

@@ -152,7 +152,7 @@ class Realisations:
         runs = even_runs(samples, [geology.labels, sheets], support)
         labels, sheets, merged = geology.labels[runs.firsts], sheets[runs.firsts], runs.merged()
         is_assayed = np.array([~np.isnan(variable.values) for variable in merged.variables])
-        merged = with_gaps_filled(merged, labels)
+        merged = replace(runs, source=with_gaps_filled(samples, geology.labels)).merged()
         spacing = float(np.median(hole_spacing(merged, 2)))
 
         def fit(task: tuple[tuple[_Zone, Flags], np.random.Generator]) -> ZoneGrades:

@@ -11,9 +11,10 @@ from orefield.engine.datasets.synthetic_porphyry import make_porphyry
 from orefield.engine.drillholes.spacing import Reach
 from orefield.engine.errors import InputError
 from orefield.engine.geostats.variogram import Structure
-from orefield.engine.grades.comparison import CASE_A, CASE_D, CEILING, compare_grade_models
+from orefield.engine.grades.comparison import CASE_D, CEILING, compare_grade_models
 from orefield.engine.grades.grade_model import GradeModel
 from orefield.engine.grades.hole_kriging import fit_hole_variogram
+from orefield.engine.grades.hole_validation import fit_and_validate
 from orefield.engine.grades.recipes import PUBLISHED, RECOMMENDED
 from orefield.engine.grades.splits import checked_holes, hole_folds, matched_split
 from orefield.engine.grid import Extent
@@ -46,7 +47,16 @@ def samples(porphyry):
     return composites_of(porphyry, 20)
 
 
-def test_held_out_grades_and_logs_reach_no_model_and_domains_help(samples, rng):
+def test_domains_help_in_held_out_holes(samples):
+    folds = hole_folds(samples.holes, 5, 0)
+    with_domains, without = (
+        fit_and_validate(QUICK["recommended"], some, folds)[1].held_out.scores.rmse
+        for some in (samples, samples.with_fields([]))
+    )
+    assert with_domains < without
+
+
+def test_held_out_grades_and_logs_reach_no_model(samples, rng):
     held_out = hole_folds(samples.holes, 3, 0)[0]
     values, domains = samples.values.copy(), samples.domains.copy()
     values[held_out] = rng.lognormal(3, 1, held_out.sum())
@@ -59,7 +69,7 @@ def test_held_out_grades_and_logs_reach_no_model_and_domains_help(samples, rng):
     for name, predictions in honest.items():
         assert np.array_equal(predictions.grades, changed[name].grades) == (name != CEILING)
     np.testing.assert_array_equal(honest[CASE_D].domains, changed[CASE_D].domains)
-    assert honest[CEILING].scores.rmse < honest[CASE_D].scores.rmse < honest[CASE_A].scores.rmse
+    assert honest[CEILING].scores.rmse < honest[CASE_D].scores.rmse
 
 
 @pytest.mark.parametrize("rotation", [0, 35])

@@ -160,20 +160,18 @@ def test_a_by_product_that_is_assayed_only_in_rich_core_keeps_its_true_mean():
     assert np.corrcoef(copper, simulated_silver)[0, 1] > 0.9
 
 
-def test_a_domain_fails_its_checks_if_the_core_in_its_ore_is_unassayed():
-    samples = drilled(vein_grades, class_at=lambda *at: in_fold(*at, thickness=5))
+def test_a_sound_vein_passes_its_checks_and_a_biased_one_fails():
+    samples = drilled(vein_grades, class_at=in_fold)
+    fitted, realisations = GradeModel().fit(samples), simulated(samples)[1]
 
-    def failures(samples):
-        fitted = GradeModel().fit(samples)
-        realisations = simulated(samples)[1]
-        checks = check_domains(fitted.shapes, realisations, fitted.within, ["Host", "Vein"])[0]
-        return [failure for check in checks for failure in check.failures]
+    def checks(estimate):
+        return check_domains(fitted.shapes, realisations, estimate, ["Host", "Vein"])[0]
 
-    assert failures(drilled(vein_grades, class_at=in_fold)) == []
-    is_left = (samples.coordinates[:, 2] % 3 < 1) & (samples.domains[:, 0] == 1)
-    values = np.where(is_left, 0, np.where(samples.domains[:, 0] == 1, 6, samples.values))
-    unassayed = replace(samples, values=noisy(values), unassayed=1.0 * is_left)
-    assert any("never assayed" in failure for failure in failures(unassayed))
+    vein, host = checks(fitted.within)
+    assert (vein.name, vein.failures, host.matters) == ("Vein", [], False)
+    assert (vein.nearest_mean, vein.nearest_volume) == pytest.approx((6, 0.03), rel=0.06)
+    (failure,) = checks(lambda *where: 1.3 * fitted.within(*where))[0].failures
+    assert failure.startswith("Vein: its blocks' estimates average +")
 
 
 def estimated(collars):

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from orefield.benchmarks.known_truth import Truth, through_engine
-from orefield.engine.datasets.drilling import Programme
+from orefield.engine.datasets.drilling import Programme, drill
 from orefield.engine.datasets.ground import make_deposit
+from orefield.engine.drillholes.compositing import composite_holes
 
 SEED = 200
 
@@ -48,3 +49,9 @@ def test_the_truth_of_a_sheet_is_what_its_core_shows():
     places = rng.uniform([500_100, 7_000_100, 370], [500_500, 7_000_500, 430], (400_000, 3))
     by_points = deposit.shares(places, 1e-2)[1].mean() * 400 * 400 * 60
     assert deposit.true_blocks()[0][1].sum() * 1000 == pytest.approx(by_points, rel=0.03)
+
+
+def test_barren_holes_count_round_a_pipe_whose_own_holes_are_ore_throughout():
+    tables = drill(make_deposit("pipe", 19), Programme("wide", "ore", "none"), 19)
+    assert len(set(tables.assays.rows.holes)) == 5
+    assert len(set(composite_holes(tables, 2.0).composites.holes)) == 49

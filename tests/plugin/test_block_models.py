@@ -4,6 +4,8 @@ These files stand for what users have stored, so they must go on opening as they
 """
 
 import json
+from pathlib import Path
+from shutil import copytree
 
 import numpy as np
 import pytest
@@ -78,6 +80,20 @@ def test_blocks_in_feet_weigh_less_and_gold_is_in_kilograms(tmp_path):
     assert (first["metal"], first["metal_unit"]) == (pytest.approx(first["tonnes"] * 0.54e-3), "kg")
 
 
+def test_a_model_that_the_first_release_wrote_opens_whole_and_sums_as_it_did(tmp_path):
+    folder = copytree(Path(__file__).parent / "stored" / "format_1", tmp_path / "stored")
+    grades, domains, report = folder / "grades.tif", folder / "domains.tif", tmp_path / "r.html"
+    rows = tonnage(grades, DOMAINS=domains, CUTOFFS="0;1;5", REPORT=report)
+    released = read_table(folder / "tonnes.csv")
+    assert list(rows[0])[:8] == list(released[0])
+    assert [row["domain"] for row in rows] == [row["domain"] for row in released]
+    for name in ("cutoff", "tonnes", "grade", "metal", "blocks", "volume_m3"):
+        assert column(rows, name) == pytest.approx(column(released, name), rel=1e-12)
+    assert "build it again" in report.read_text(encoding="utf-8").partition("At a cut-off")[0]
+    run("exportblocks", INPUT=grades, OTHERS=[domains], OUTPUT=tmp_path / "blocks.csv")
+    assert len(read_table(tmp_path / "blocks.csv")) == int(released[0]["blocks"])
+
+
 def test_a_bench_is_picked_by_elevation(grades):
     for elevation, bench in [(100, 0), (95, 0), (94.9, 1), (90, 1)]:
         path = run("section", INPUT=grades, ELEVATION=elevation, OUTPUT="TEMPORARY_OUTPUT")[
@@ -122,7 +138,7 @@ def test_refusals(grades, domains, tmp_path):
         ("gradetonnage", {"INPUT": flat}, "is no block model"),
         (
             "gradetonnage",
-            {"INPUT": stored(tmp_path / "n.tif", BLOCK_MODEL_FORMAT="2")},
+            {"INPUT": stored(tmp_path / "n.tif", BLOCK_MODEL_FORMAT="3")},
             "newer OreField",
         ),
         ("gradetonnage", {"INPUT": domains}, "holds a domain, not a grade"),

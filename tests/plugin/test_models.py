@@ -53,7 +53,7 @@ def test_drill_tables_become_tonnes(district, tmp_path, domains):
         DENSITY=2.5,
     )
     rows, blocks = read_table(results["tonnage"]), read_raster(results["block_model"])
-    assert column(rows, "tonnes")[0] == np.isfinite(blocks).sum() * 25**3 * 2.5
+    assert column(rows, "tonnes")[0] == pytest.approx(np.isfinite(blocks).sum() * 25**3 * 2.5)
     assert ("Hypogene" in {row["domain"] for row in rows}) == bool(domains)
 
 
