@@ -43,7 +43,8 @@ class Sources(NamedTuple):
     @property
     def pip_variables(self) -> dict[str, str]:
         index = {"PIP_EXTRA_INDEX_URL": self.index_url} if self.index_url else {}
-        return {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_INPUT": "1", **self.proxy, **index}
+        quiet = {"PIP_DISABLE_PIP_VERSION_CHECK": "1", "PIP_NO_INPUT": "1"}
+        return {**quiet, "PIP_REQUIRE_VIRTUALENV": "0", **self.proxy, **index}
 
     def uv_variables(self, pip_config_list: Iterable[str]) -> dict[str, str]:
         """uv reads none of pip's settings, on which a company's network may depend.
