@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import joblib
@@ -143,10 +143,18 @@ def _single_threaded_blas() -> Iterator[None]:
         yield
         return
     try:
+        _forget_libraries_if_new(len(sys.modules))
         with _libraries().limit(limits=1):
             yield
     finally:
         _blas_lock.release()
+
+
+@lru_cache(maxsize=1)
+def _forget_libraries_if_new(module_count: int) -> None:
+    """A warm worker's later job may load another OpenMP. Searching for them takes milliseconds."""
+    _libraries.cache_clear()
+    _openmp.cache_clear()
 
 
 @cache

@@ -1,5 +1,7 @@
 import importlib
 import os
+import subprocess
+import sys
 
 import pytest
 import threadpoolctl
@@ -31,3 +33,15 @@ def test_rival_libraries_never_share_a_process(monkeypatch, threads):
     assert [name for name, _ in results] == names
     first, second = ({pid for name, pid in results if name == rival} for rival in names[:2])
     assert not first & second and os.getpid() not in first | second
+
+
+def test_a_library_that_is_loaded_after_the_first_task_is_limited_too():
+    program = """
+from threadpoolctl import threadpool_info
+from orefield.engine.parallel import parallel_map
+parallel_map(abs, [1, 2])
+import sklearn.ensemble
+limits = parallel_map(lambda _: {found["num_threads"] for found in threadpool_info()}, [1, 2])
+assert limits == [{1}, {1}], limits
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
