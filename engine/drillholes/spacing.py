@@ -16,15 +16,20 @@ _PROBES, _SAMPLES = 400, 20_000
 _SECTORS = 8
 # On a square pattern, that reaches nine tenths of the way to the next hole.
 _REACH_OVER_GAP = 0.75
+_PAST_ENDS = 0.5
 _USUAL_SHARE = 0.1  # of the drilled ground, which is drilled more closely than "usual"
 
 
 @dataclass(frozen=True)
 class Reach:
-    """How far from a hole the ground is estimated, near each of some places."""
+    """How far from a hole the ground is estimated, near each of some places.
+
+    Only the share `past_ends` of that holds beyond a hole's end.
+    """
 
     places: Floats
     distances: Floats
+    past_ends: float = 1.0
 
     @classmethod
     def everywhere(cls, distance: float) -> Reach:
@@ -71,7 +76,7 @@ def local_reach(samples: Samples) -> Reach:
     gaps = np.minimum(gaps, widest)
     ranked = np.sort(gaps)
     usual = ranked[np.searchsorted((ranked**2).cumsum(), _USUAL_SHARE * ranked @ ranked)]
-    return Reach(places, _REACH_OVER_GAP * np.maximum(gaps, usual))
+    return Reach(places, _REACH_OVER_GAP * np.maximum(gaps, usual), _PAST_ENDS)
 
 
 def _gaps(samples: Samples, probes: np.ndarray) -> Iterator[float]:

@@ -93,11 +93,12 @@ class GradeTuning:
     def __init__(self, training: Training, folds: list[Flags], shares: list[Floats]) -> None:
         self._training, self._folds, self._shares = training, folds, shares
         self._stages = [GradeStage(training, ~held_out) for held_out in folds]
-        self._inner = []
+        self._inner, self._mixes = [], []
         for stage, held_out, share in zip(self._stages, folds, shares, strict=True):
             rows, mix = stage.rows(training.features[held_out], share)
             scored = Labelled(rows, training.targets[held_out], training.weights[held_out])
             self._inner.append(InnerFold(stage.labelled, scored, mix))
+            self._mixes.append(mix)
 
     def shared_forests(self, seed: int) -> SharedForests:
         recipe, features = self._training.recipe, self._inner[0].train.features.shape[1]
@@ -113,8 +114,7 @@ class GradeTuning:
         estimates, values, weights = [], [], []
         for fold, by_row in enumerate(forests.cross_fitted(search.settings)):
             stage, held_out = self._stages[fold], training.samples.subset(self._folds[fold])
-            mix = self._inner[fold].mix
-            assert mix
+            mix = self._mixes[fold]
             kriged = stage.kriged(held_out.coordinates, self._shares[fold])
             estimates.append(np.vstack([stage.forest_estimates(by_row, mix), kriged]))
             values.append(held_out.values - training.scale.floor)

@@ -36,10 +36,8 @@ def check_domains(
     volumes, means = masses.mean(axis=0, dtype=float), grades.mean(axis=0, dtype=float)
     ore = (masses * (grades >= cutoff)).mean(axis=0, dtype=float)
     metal = (masses * grades * (grades >= cutoff)).mean(axis=0, dtype=float)
-    nearest_volumes, by_support = (
-        realisations.nearest_volumes(),
-        realisations.ore_by_support(cutoff),
-    )
+    by_support = realisations.ore_by_support(cutoff)
+    ground = realisations.ground.nearest_to(samples, np.ones(len(samples), dtype=bool))
     unassayed = samples.unassayed if len(samples.unassayed) else np.zeros(len(samples))
     found = []
     for domain in np.unique(parcels.domains[volumes > 0]):
@@ -48,7 +46,11 @@ def check_domains(
             realisations.centres[parts.blocks[own]],
             volumes[own] / volumes[own].sum(),
         )
-        nearest = realisations.nearest_grades[own]
+        values = samples.values[members]
+        nearest = values[KDTree(samples.coordinates[members]).query(centres)[1]]
+        nearest_mean = float(np.average(values, weights=ground[members] + 1e-9))
+        # The swaths show the trend, as the mean has a check of its own.
+        nearest = nearest + nearest_mean - weights @ nearest
         in_ore = means[own][KDTree(centres).query(samples.coordinates[members])[1]] >= cutoff
         # Even steps through the running volume pick parts that all stand for as much.
         picks = np.searchsorted(
@@ -69,10 +71,10 @@ def check_domains(
             cutoff,
             float(metal[own].sum() / (metal.sum() or 1)),
             float(volumes[own].sum() / volumes.sum()),
-            float(nearest_volumes[domain] / nearest_volumes.sum()),
+            float(ground[members].sum() / ground.sum()),
             mean,
             float(counts @ (estimates - means[own][picks]) / counts.sum() + mean),
-            float(weights @ nearest),
+            nearest_mean,
             float(max(gaps) / (abs(mean) or 1)),
             float(unassayed[members] @ in_ore),
             float(unassayed[members] @ in_ore / (samples.lengths[members] @ in_ore or 1)),

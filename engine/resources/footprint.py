@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..arrays import Flags, Floats, Integers
-from ..drillholes.runs import Runs
+from ..drillholes.runs import Runs, headings, in_hole_order
 from ..errors import InputError
 from ..geostats.inverse_distance import InverseDistance
 from ..samples import Samples
@@ -21,12 +21,13 @@ class BlockFootprint:
     def __init__(self, samples: Samples, area: BlockArea) -> None:
         self.grid = area.grid
         shortest = min(area.grid.size[2], float(area.reach.distances.min()) / 2)
-        self._lines = Runs.of(samples.with_fields([]), shortest).merged()
+        self._lines = Runs.of(in_hole_order(samples.with_fields([])), shortest).merged()
+        self._headings, self._past_ends = headings(self._lines), area.reach.past_ends
         self._tree = KDTree(self._lines.coordinates)
         self._reach = area.reach.distances[KDTree(area.reach.places).query(self._tree.data)[1]]
         levels = np.geomspace(self._reach.min(), self._reach.max(), _REACH_LEVELS + 2)[1:-1]
         self._wider = [
-            (KDTree(self._tree.data[is_wide]), self._reach[is_wide])
+            (KDTree(self._tree.data[is_wide]), np.flatnonzero(is_wide))
             for level in levels
             if (is_wide := self._reach > level * (1 + 1e-9)).any()
         ]
@@ -70,14 +71,21 @@ class BlockFootprint:
         inside = centres[..., 2] < self._ground[indices[..., 1], indices[..., 2]]
         centres = centres[inside]
         distances, nearest = self._tree.query(centres, distance_upper_bound=self._reach.max())
-        is_near = distances <= self._reach.take(nearest, mode="clip")
+        is_near = np.isfinite(distances)
+        is_near[is_near] = self._reaches(nearest[is_near], centres[is_near])
         # A wide hole may reach a block that lies nearer to a close one.
-        for tree, reach in self._wider:
-            rest = np.flatnonzero(~is_near & (distances <= reach.max()))
-            farther, other = tree.query(centres[rest], distance_upper_bound=reach.max())
-            is_near[rest] = farther <= reach.take(other, mode="clip")
+        for tree, lines in self._wider:
+            rest = np.flatnonzero(~is_near & np.isfinite(distances))
+            farther, other = tree.query(centres[rest], distance_upper_bound=self._reach.max())
+            rest, other = rest[np.isfinite(farther)], other[np.isfinite(farther)]
+            is_near[rest] = self._reaches(lines[other], centres[rest])
         inside[inside] = is_near
         return inside, self._lines.values[nearest[is_near]]
+
+    def _reaches(self, lines: Integers, centres: Floats) -> Flags:
+        offsets, reach = centres - self._lines.coordinates[lines], self._reach[lines]
+        along = np.abs(np.einsum("ij,ij->i", offsets, self._headings[lines]))
+        return (np.linalg.norm(offsets, axis=1) <= reach) & (along <= self._past_ends * reach)
 
 
 def _surface_through_tops(samples: Samples) -> InverseDistance:

@@ -7,25 +7,25 @@ from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from ..arrays import Flags, Floats, Integers
+from ..arrays import Flags, Floats
 from ..drillholes.intercepts import Intercepts
-from ..drillholes.runs import headings, touches_next
+from ..drillholes.runs import touches_next
 from ..drillholes.spacing import hole_spacing
 from ..samples import Samples
 from .bodies import Bodies, BodyTuning, Continuity, Locate, without_traces
 from .domains import UNLOGGED, Domains
+from .nearest import Ground
 from .sheets import FieldClass, Layout, Sheets
 
 POINT = np.zeros((3, 3))
 _MOST_SHEET_CLASSES = 3
 _LEAST_ENRICHMENT = 1.5
 # A fold leaves few holes to trace a thin sheet by, so the fewer, the more bodies must win by.
-# Bodies can follow a thick one, which must therefore win clearly.
-_MARGIN_IN_HOLES, _CLEARLY = 3, 0.85
+# Bodies can follow a thick one, and many sheets can be strung through anything: those must win.
+_MARGIN_IN_HOLES, _CLEARLY, _FEW_SHEETS = 3, 0.85, 8
 _THIN = 0.4  # of the spacing
-_BORROWED_BLOCKS, _BALANCING_STEPS, _MOST_LEEWAY = 3, 30, 0.09
+_BORROWED_BLOCKS, _BALANCING_STEPS, _MOST_LEEWAY = 3, 30, 0.14
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,8 @@ class Logs:
         sheeted = tuple(
             each
             for each in self._thin_and_rich()
-            if self.sheets(everything, [each]).sheets and self._is_sheeted(each, folds, shares)
+            if (count := len(self.sheets(everything, [each]).sheets))
+            and self._is_sheeted(each, count, folds, shares)
         )
         if sheeted:
             by_fold = [self.sheets(~fold, sheeted) for fold in folds]
@@ -120,7 +121,9 @@ class Logs:
                     found[field, number] = metal
         return sorted(found, key=lambda each: -found[each])[:_MOST_SHEET_CLASSES]
 
-    def _is_sheeted(self, each: FieldClass, folds: list[Flags], shares: list[Floats]) -> bool:
+    def _is_sheeted(
+        self, each: FieldClass, count: int, folds: list[Flags], shares: list[Floats]
+    ) -> bool:
         misfits, is_own = np.zeros(2), self.in_class(*each)
         for fold, by_bodies in zip(folds, shares, strict=True):
             as_bodies = by_bodies @ (self.domains.combinations[:, each[0]] == each[1])
@@ -130,7 +133,8 @@ class Logs:
             errors = np.array([as_bodies, np.minimum(as_sheets, 1)]) - is_own[fold]
             misfits += bool(sheets.sheets) * errors**2 @ (self.all.lengths * self.is_logged)[fold]
         lengths = Intercepts.of(self.all, is_own).lengths
-        if lengths @ lengths / lengths.sum() < _THIN * np.median(hole_spacing(self.all, 2)):
+        is_thin = lengths @ lengths / lengths.sum() < _THIN * np.median(hole_spacing(self.all, 2))
+        if is_thin and count <= _FEW_SHEETS:
             margin = 1 + _MARGIN_IN_HOLES / len(np.unique(self.all.holes[is_own]))
             return bool(misfits[1] <= margin * misfits[0])
         return bool(misfits[1] < _CLEARLY * min(misfits[0], lengths.sum()))
@@ -151,7 +155,7 @@ class Geometry:
     def shares(self, centres: Floats, edges: Floats = POINT) -> Floats:
         return self.sheets.over(self.layout(centres, edges))
 
-    def balanced(self, centres: Floats, weights: Floats, edges: Floats) -> Geometry:
+    def balanced(self, ground: Ground) -> Geometry:
         """With each body as large, over these blocks, as the ground nearest to its samples.
 
         That volume is right on average for any shape, where smoothing shrinks or swells bodies.
@@ -159,13 +163,17 @@ class Geometry:
         balanced = copy(self)
         if self.bodies.is_uniform:
             return balanced
-        wanted = self.nearest_volumes(centres, weights, edges, self.sheets.outside)
+        (centres, weights, edges), used = ground, self.sheets.outside
+        nearest = ground.nearest_to(self.logs.all, used)
+        wanted = np.bincount(self.logs.labels[used], nearest[used], len(self._odds))
         shares, odds = self.bodies.shares(centres, self.tuning.bodies, edges)[0], self._odds.copy()
         is_mixed = shares.max(axis=1) < 0.999
         settled = weights[~is_mixed] @ without_traces(shares[~is_mixed])
         # Infill round rich holes swells the nearest volume a little, so bodies that held-out holes
         # bore out keep some of their own.
-        leeway = _MOST_LEEWAY * self.tuning.bodies.kappa**2
+        close, wide = np.quantile(hole_spacing(self.logs.all, 2), [0.2, 0.8])
+        unevenness = np.clip(2 * (1 - close / (wide or 1)) - 0.4, 0, 1)
+        leeway = _MOST_LEEWAY * unevenness * self.tuning.bodies.kappa**2
         own = settled + weights[is_mixed] @ without_traces(shares[is_mixed])
         slack = leeway * np.minimum(wanted, wanted.sum() - wanted)
         wanted = np.clip(own, wanted - slack, wanted + slack)
@@ -175,23 +183,3 @@ class Geometry:
             odds = np.clip(odds * (wanted + borrowed) / (found + borrowed), 0.1, 10)
         balanced._odds = odds
         return balanced
-
-    def nearest_volumes(
-        self, centres: Floats, weights: Floats, edges: Floats, used: Flags
-    ) -> Floats:
-        """The blocks in each domain, if every point takes that of the nearest `used` sample."""
-        places, labels = _beads(self.logs.all, used, self.logs.labels)
-        tree, rng, volumes = KDTree(places), np.random.default_rng(0), np.zeros(len(self._odds))
-        for lift in (np.arange(4) - 2) / 4:
-            within = rng.random(centres.shape) * [0.25, 1, 1] + [lift, -0.5, -0.5]
-            nearest = tree.query(centres + within @ edges)[1]
-            volumes += np.bincount(labels[nearest], weights / 4, len(volumes))
-        return volumes
-
-
-def _beads(samples: Samples, used: Flags, labels: Integers) -> tuple[Floats, Integers]:
-    """Points near both ends of each sample, so that a contact isn't pulled towards a long one."""
-    inset = np.minimum(samples.lengths, np.quantile(samples.lengths, 0.02)) / 2
-    reach = (headings(samples) * (samples.lengths / 2 - inset)[:, None])[used]
-    middles = samples.coordinates[used]
-    return np.vstack([middles - reach, middles + reach]), np.tile(labels[used], 2)

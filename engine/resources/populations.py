@@ -19,7 +19,7 @@ _DEEPEST_VALLEY, _FEWEST_IN_A_POPULATION = 0.4, 6
 _LEAST_CONTRAST, _JUMP = 4.0, 8.0
 _LEAST_EDGE_GRADE, _LEAST_EDGE_OF_ASSAYED = 0.5, 0.7  # of the usual ore
 _WIDEST_SHOULDER = 3  # composites
-_MOST_INTERCEPTS_PER_HOLE, _LEAST_COMPOSITES_PER_INTERCEPT = 4, 5
+_MOST_INTERCEPTS_PER_HOLE, _LEAST_COMPOSITES_PER_INTERCEPT = 8, 6
 _FEW_INTERCEPTS, _LONGER_THAN_SPIKES = 2.5, 1.2
 _MOST_ORE, _LITTLE = 0.75, 0.25  # of the core
 _OUTLYING = 4.0  # deviations
@@ -63,9 +63,12 @@ def _is_coherent(samples: Samples, is_ore: Flags) -> bool:
         return False
     if samples.lengths @ is_ore > _MOST_ORE * samples.lengths.sum():
         return False
-    intercepts = np.sum(is_ore & _beside(samples, ~is_ore)[0])
-    are_few = intercepts <= min(_MOST_INTERCEPTS_PER_HOLE * holes, count / _LONGER_THAN_SPIKES)
-    return bool(are_few or intercepts <= count / _LEAST_COMPOSITES_PER_INTERCEPT)
+    is_first = is_ore & ~_beside(samples, is_ore)[0]
+    by_hole = np.unique(samples.holes[is_first], return_counts=True)[1]
+    # Holes through sheets all have much the same number of intercepts. Holes through patches don't.
+    are_sheets = by_hole.mean() <= _MOST_INTERCEPTS_PER_HOLE and by_hole.var() <= by_hole.mean()
+    fewest = _LONGER_THAN_SPIKES if are_sheets else _LEAST_COMPOSITES_PER_INTERCEPT
+    return bool(count >= fewest * is_first.sum())
 
 
 def _is_sharp(samples: Samples, threshold: float) -> bool:

@@ -8,17 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
+from scipy.spatial import KDTree
 
 from ..arrays import Flags, Floats, Integers
-from ..drillholes.runs import even_runs
+from ..drillholes.runs import Runs, along_holes, even_runs
 from ..drillholes.spacing import hole_spacing
 from ..geostats.variogram import Variogram
 from ..inputs.names import listed
 from ..parallel import parallel_map
+from ..samples import Samples
 from .by_products import with_gaps_filled
 from .footprint import BlockFootprint
 from .geology import Geology
 from .kept_blocks import kept_blocks
+from .nearest import Ground, declustering_weights
 from .parcels import Parcels
 from .realised_shapes import RealisedShapes
 from .sheets import NO_SHEET, Layout
@@ -27,7 +30,8 @@ from .zone_grades import Targets, ZoneGrades
 # Longer samples depend less on the shape of the histogram, and shorter ones show the nugget.
 _SUPPORT = 0.4  # of a bench
 _MOST_SAMPLES = 60_000
-_TAIL = 0.05
+# Under 5%, as realisations that share one model of the shapes leave out the doubt in it.
+_TAIL = 0.04
 _SHARE_STEPS = np.float32(2**13)
 
 
@@ -48,7 +52,8 @@ class Realisations:
         self.centres = self._grid.centres(
             np.column_stack(np.unravel_index(blocks, self._grid.shape))
         )
-        self.geometry = geology.geometry.balanced(self.centres, self.block_weights, self._edges)
+        self.ground = Ground(self.centres, self.block_weights, self._edges)
+        self.geometry = geology.geometry.balanced(self.ground)
         self._sheets = self.geometry.sheets.sheets
         self._shapes = RealisedShapes(geology, self._edges, count, next(rngs))
         layout = self.geometry.layout(self.centres, self._edges)
@@ -56,10 +61,8 @@ class Realisations:
         weights = self.block_weights[self.parts.blocks]
         self.zones = self._fit_zones(geology, weights * self.parts.shares, next(rngs))
         grades = np.empty((len(geology.samples.variables), *shares.shape), dtype=np.float32)
-        self.nearest_grades = np.empty(len(shares))
         for zone, members in self._by_zone(self.parts.domains, self.parts.sheets):
             grades[:, members] = self.zones[zone].at_targets
-            self.nearest_grades[members] = self.zones[zone].nearest_grades
         self.parcels = Parcels(
             blocks[self.parts.blocks], self.parts.domains, weights, shares.T, grades.swapaxes(1, 2)
         )
@@ -100,12 +103,6 @@ class Realisations:
             for key, zone in self.zones.items()
             if (own := zone.variogram)
         ]
-
-    def nearest_volumes(self) -> Floats:
-        is_logged = self.geometry.logs.is_logged
-        return self.geometry.nearest_volumes(
-            self.centres, self.block_weights, self._edges, is_logged
-        )
 
     def ore_by_support(self, cutoff: float) -> Floats:
         """For each parcel, the share of its domain that a change of support puts above `cutoff`."""
@@ -154,6 +151,7 @@ class Realisations:
         is_assayed = np.array([~np.isnan(variable.values) for variable in merged.variables])
         merged = replace(runs, source=with_gaps_filled(samples, geology.labels)).merged()
         spacing = float(np.median(hole_spacing(merged, 2)))
+        weights = self._weights(merged, labels, sheets, volumes)
 
         def fit(task: tuple[tuple[_Zone, Flags], np.random.Generator]) -> ZoneGrades:
             (zone, own), own_rng = task
@@ -169,12 +167,35 @@ class Realisations:
                 edges = np.diag([*self._grid.size[:2], min(thickness, self._grid.size[2])])
             known = is_assayed[:, own]
             return ZoneGrades(
-                some, labels[own], known, targets, edges, spacing, self._count, own_rng
+                some,
+                labels[own],
+                weights[own],
+                known,
+                targets,
+                edges,
+                spacing,
+                self._count,
+                own_rng,
             )
 
         zones = list(self._by_zone(labels, sheets))
         fitted = parallel_map(fit, list(zip(zones, rng.spawn(len(zones)), strict=True)))
         return {zone: grades for (zone, _), grades in zip(zones, fitted, strict=True)}
+
+    def _weights(
+        self, samples: Samples, labels: Integers, sheets: Integers, parts: Floats
+    ) -> Floats:
+        """They are even over a bench. A sheet's intercepts share out its volume, in its plane."""
+        volumes = self.ground.nearest_to(samples, sheets == NO_SHEET)
+        for number, sheet in enumerate(self._sheets):
+            own, is_part = np.flatnonzero(sheets == number), self.parts.sheets == number
+            tree = KDTree(sheet.framed(samples.coordinates[own])[:, :2])
+            nearest = tree.query(sheet.framed(self.centres[self.parts.blocks[is_part]])[:, :2])[1]
+            volumes[own] = np.bincount(nearest, parts[is_part], len(own))
+        steps = along_holes(samples) // self._grid.size[2]
+        in_bodies = np.where(sheets == NO_SHEET, labels, -1), np.where(sheets == NO_SHEET, steps, 0)
+        pools = Runs.by(samples, sheets, *in_bodies)
+        return declustering_weights(volumes, pools, labels, float(self.block_weights.min()))
 
     def _in_zone(self, zone: _Zone, domains: Integers, sheets: Integers) -> Flags:
         return (self._groups[domains] == zone.group) & ((sheets != NO_SHEET) == zone.is_sheet)

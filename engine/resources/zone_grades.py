@@ -33,7 +33,6 @@ _LEAST_SILL = 0.02
 _RUN_LENGTH, _STRETCH_LENGTH = 0.2, 0.5  # in hole spacings
 # Few holes fix a variogram poorly, so errors are wider than it says, as with Student's t.
 _WIDENING_IN_HOLES, _WIDER_TOTALS = 3, 1.1
-_BORROWED_BLOCKS = 3
 _SCORE_STEP = 0.005
 _EVEN_SCORES = ndtri((np.arange(2000) + 0.5) / 2000)
 _UNCHANGED = np.ones(1, dtype=np.float32)
@@ -68,6 +67,7 @@ class ZoneGrades:
         self,
         samples: Samples,
         labels: Integers,
+        weights: Floats,
         is_assayed: Flags,
         targets: Targets,
         edges: Floats,
@@ -81,8 +81,7 @@ class ZoneGrades:
         self._stretches = Runs.by(
             samples, along_holes(samples) // (_STRETCH_LENGTH * spacing), labels
         )
-        self.weights, nearest = _declustered(self._stretches, labels, targets)
-        self.nearest_grades = samples.values[nearest]
+        self.weights = weights
         members = {int(label): np.flatnonzero(labels == label) for label in np.unique(labels)}
         factors, scores = np.zeros((2, len(samples.variables), len(samples)))
         self._mix = np.zeros((len(scores), len(scores)))
@@ -203,24 +202,6 @@ def _steps(scores: Floats) -> Integers:
     """The nearest of `SCORES` to each."""
     steps = scores * (1 / _SCORE_STEP) + np.float32(0.5 - SCORES[0] / _SCORE_STEP)
     return steps.astype(np.intp).clip(0, len(SCORES) - 1)
-
-
-def _declustered(stretches: Runs, labels: Integers, targets: Targets) -> tuple[Floats, Integers]:
-    """The volume that is nearest to each stretch of a hole, shared between its samples by length.
-
-    Also each target's nearest sample.
-    """
-    samples, volumes = stretches.source, np.zeros(len(labels))
-    of_target = np.zeros(len(targets.domains), dtype=int)
-    for label in np.unique(labels):
-        own, is_target = np.flatnonzero(labels == label), targets.domains == label
-        nearest = KDTree(samples.coordinates[own]).query(targets.places[is_target])[1]
-        of_target[is_target] = own[nearest]
-        volumes[own] = np.bincount(nearest, targets.volumes[is_target], len(own))
-        borrowed = _BORROWED_BLOCKS * targets.volumes[is_target].mean() if is_target.any() else 1
-        volumes[own] += borrowed * samples.lengths[own] / samples.lengths[own].sum()
-    by_length = stretches.total(volumes) / stretches.total(samples.lengths)
-    return by_length[stretches.of_sample] * samples.lengths, of_target
 
 
 def _normal_scores(
