@@ -7,8 +7,8 @@ from typing import Any
 from osgeo import gdal
 from qgis.core import Qgis, QgsMessageLog
 
-# QGIS checks its own version against metadata.txt. GDAL's ExceptionMgr came in 3.7.
-LEAST = {"Python": (3, 12), "GDAL": (3, 7)}
+# QGIS checks its own version against metadata.txt. GDAL 3.8 can close a dataset.
+LEAST = {"Python": (3, 12), "GDAL": (3, 8)}
 
 
 def shortfall() -> str:

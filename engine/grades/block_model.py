@@ -20,6 +20,8 @@ from .block_bounds import BlockBounds
 from .domain_stage import Classifiers
 from .grade_model import FittedGradeModel
 
+_SHARE_STEPS = 2**10  # finer shares would hardly compress
+
 
 @dataclass(frozen=True)
 class BlockSummary:
@@ -158,7 +160,10 @@ def _columns(
     for number, (estimator, variable) in enumerate(zip(fitted.estimators, variables, strict=True)):
         weights = shares if variable.is_density else masses
         columns[variable_key(number)] = estimator.in_blocks(centres, inside, weights)
-    columns |= {share_key(domain): column for domain, column in enumerate(shares.T)}
+    columns |= {
+        share_key(domain): np.round(column * _SHARE_STEPS) / _SHARE_STEPS
+        for domain, column in enumerate(shares.T)
+    }
     surest = np.ones(len(classes))
     for field, by_class in enumerate(probabilities):
         surest = np.minimum(surest, by_class[np.arange(len(classes)), classes[:, field]])

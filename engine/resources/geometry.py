@@ -178,8 +178,12 @@ class Geometry:
         slack = leeway * np.minimum(wanted, wanted.sum() - wanted)
         wanted = np.clip(own, wanted - slack, wanted + slack)
         borrowed = _BORROWED_BLOCKS * weights.min()
+        # Dropping traces makes a faint body's volume jump, so a step halves once it overshoots.
+        steps, last = np.ones(len(odds)), np.zeros(len(odds))
         for _ in range(_BALANCING_STEPS):
             found = settled + weights[is_mixed] @ without_traces(shares[is_mixed] * odds)
-            odds = np.clip(odds * (wanted + borrowed) / (found + borrowed), 0.1, 10)
+            gaps = np.log((wanted + borrowed) / (found + borrowed))
+            steps, last = np.where(gaps * last < 0, steps / 2, np.minimum(1.2 * steps, 1)), gaps
+            odds = np.clip(odds * np.exp(steps * gaps), 0.02, 50)
         balanced._odds = odds
         return balanced

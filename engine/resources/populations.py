@@ -22,7 +22,8 @@ _WIDEST_SHOULDER = 3  # composites
 _MOST_INTERCEPTS_PER_HOLE, _LEAST_COMPOSITES_PER_INTERCEPT = 8, 6
 _FEW_INTERCEPTS, _LONGER_THAN_SPIKES = 2.5, 1.2
 _MOST_ORE, _LITTLE = 0.75, 0.25  # of the core
-_OUTLYING = 4.0  # deviations
+# A lognormal tail has a fifth of this share beyond so many deviations, and only just beyond.
+_OUTLYING, _MORE_THAN_A_TAIL, _CLEAR_OF_THE_BULK = 3.2, 0.0035, 1.35
 _MOST_MISLOGGED, _STRETCH = 0.2, 8
 _LEAST_ORE_IN_A_COMPOSITE, _UNMIXED = 0.05, 0.9
 
@@ -89,8 +90,10 @@ def _above_the_bulk(positive: Floats) -> list[float]:
     if not len(positive):
         return []
     low, middle, high = np.log(np.quantile(positive, [0.16, 0.5, 0.84]))
-    limit = float(np.exp(middle + _OUTLYING * max((high - low) / 2, _WINDOW)))
-    return [limit] if np.sum(positive > 2 * limit) > np.sum(positive > limit) / 2 else []
+    limit = float(np.exp(middle + _OUTLYING * max((high - low) / 2, _WINDOW / 2)))
+    outliers = positive[positive > limit]
+    are_many = len(outliers) > _MORE_THAN_A_TAIL * len(positive)
+    return [limit] if are_many and np.median(outliers) > _CLEAR_OF_THE_BULK * limit else []
 
 
 def _above_shoulders(samples: Samples) -> list[float]:
@@ -186,24 +189,24 @@ def _is_logged_apart(samples: Samples, is_ore: Flags) -> bool:
 def _unmixed(samples: Samples) -> Samples:
     """Splits the composites that straddle the shell, which would add waste to a thin body.
 
-    Such a composite is poorer than those inside by the share of waste that it holds.
+    Such a composite is poorer than those inside, or than the richest of a thin intercept, by the
+    share of waste that it holds.
     """
     is_ore, values = samples.domains[:, -1] == 1, samples.values
     before, after = _beside(samples, ~is_ore)
     is_edge = is_ore & (before | after)
     is_inner, edges = is_ore & ~is_edge, np.flatnonzero(is_edge)
-    if is_inner.sum() < 2 or not len(edges):
+    if not len(edges):
         return samples
     intercepts = Runs.by(samples, np.cumsum(np.diff(is_ore, prepend=False)))
-    inner = intercepts.mean(np.where(is_inner, values, np.nan))[intercepts.of_sample[edges]]
-    inner = np.where(
-        np.isnan(inner),
-        np.nanmean(inner) if np.isfinite(inner).any() else values[is_inner].mean(),
-        inner,
-    )
+    richest = np.zeros(len(intercepts.firsts))
+    np.maximum.at(richest, intercepts.of_sample, values)
+    inner = intercepts.mean(np.where(is_inner, values, np.nan))
+    inner = np.where(np.isnan(inner), richest, inner)[intercepts.of_sample[edges]]
     outside = edges + np.where(after[edges], 1, -1)
     own, whole = values[edges] - values[outside], inner - values[outside]
-    if (usual := own.sum() / whole.sum()) > _UNMIXED:
+    # Contacts fall anywhere in a composite, so on average it is over half ore.
+    if (usual := max(own.sum() / whole.sum(), (1 + own.min() / whole.mean()) / 2)) > _UNMIXED:
         return samples
     trials = np.clip(np.geomspace(0.5, 4, 100)[:, None] * own / whole, _LEAST_ORE_IN_A_COMPOSITE, 1)
     shares = trials[np.abs(trials.mean(axis=1) - usual).argmin()]

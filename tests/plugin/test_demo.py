@@ -90,7 +90,7 @@ def test_the_report_has_the_evidence(demo):
         "Levene",
     ):
         assert words in page
-    assert page.count("data:image/png") == 6
+    assert page.count("data:image/png") == 7
 
 
 @pytest.fixture(scope="module")

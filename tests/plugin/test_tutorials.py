@@ -10,7 +10,7 @@ from qgis.core import QgsPointXY, QgsVectorLayer
 
 from orefield.benchmarks.two_pythons import in_engine
 from orefield.provider import about
-from orefield.tests.plugin.support import read_raster, read_table
+from orefield.tests.plugin.support import centres_of, read_raster, read_table
 
 DOCS = about.PLUGIN_FOLDER / "docs"
 
@@ -32,10 +32,13 @@ def test_the_map_follows_the_truth(folder):
     assert len(read_table(folder / "scores.csv")) == 3
 
 
-def test_the_exported_blocks_are_those_that_were_summed(folder):
-    assert int(read_table(folder / "tonnage.csv")[0]["blocks"]) == len(
-        read_table(folder / "ore.csv")
-    )
+def test_the_export_has_the_blocks_above_its_cutoff_and_the_range_has_the_true_tonnes(folder):
+    blocks, row = read_raster(folder / "blocks.tif"), read_table(folder / "tonnage.csv")[0]
+    assert np.sum(blocks >= np.float32(0.2)) == len(read_table(folder / "ore.csv"))
+    x, y, z = (axis[np.isfinite(blocks)] for axis in centres_of(folder / "blocks.tif"))
+    cells = np.array([1250 - z, 7_009_600 - y, x - 512_000]).astype(int) // 10
+    truth = read_raster(folder / "data" / "synthetic_true_blocks.tif")[tuple(cells)]
+    assert float(row["tonnes_low"]) < np.sum(truth >= 0.2) * 2600 < float(row["tonnes_high"])
     assert np.nanmax(read_raster(folder / "section.tif")) > 1
 
 
