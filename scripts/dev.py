@@ -30,7 +30,7 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parents[1]
 SOURCE_PACKAGES = ["algorithms", "engine", "provider"]
 NO_TESTS = 5  # pytest's exit status
-IN_PARALLEL = ["--numprocesses=2", "--dist=loadfile"]
+IN_PARALLEL = ["--numprocesses=2", "--dist=loadfile", "--no-loadscope-reorder"]
 SHIPPED = [
     "__init__.py",
     "metadata.txt",

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+LONGEST = {"tutorials", "demo", "models", "tonnes", "setup", "cluster", "comparison"}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -19,3 +21,8 @@ def real_data():
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that both test processes end at about the same time."""
+    items.sort(key=lambda item: item.path.stem.removeprefix("test_") not in LONGEST)

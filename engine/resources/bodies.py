@@ -30,6 +30,8 @@ _LEAST_PROBABILITY, _LEAST_WEIGHT = 0.03, 0.1
 # In hole spacings.
 _RUN_LENGTH, _FARTHEST, _SMOOTH_RANGE, _LONG_RANGE = 0.25, 1.5, 3.0, 8.0
 _DOUBTS = np.geomspace(0.05, 10, 24)
+# The least squared error is had with odds that are too sure for bounds to hold.
+_CAUTION = 1.4
 _LOGISTIC_LIKE_NORMAL = 0.85
 
 
@@ -159,7 +161,7 @@ class Bodies:
         )
         mix = convex_weights(np.column_stack([((p - truth) * emphasis).ravel() for p in members]))
         forest = float(np.where(mix.min() < _LEAST_WEIGHT, mix[0].round(), mix[0].round(3)))
-        return replace(tuning, weights=(forest, 1 - forest))
+        return BodyTuning(tuple(_CAUTION * d for d in doubts), kappa, (forest, 1 - forest))
 
     def blended(self, evidence: list[Floats], tuning: BodyTuning, blurs: list[float]) -> Floats:
         by_forest, by_kriging = tuning.weights

@@ -24,7 +24,7 @@ _NEIGHBOURS = 24
 _LEAST_COSINE = 0.15
 _EDGE_RANGE = 1.6  # in the gaps between holes with and without ore
 # Few holes understate how much a surface bends between them, the more so the fewer they are.
-_UNSEEN_FOLDS = 3.0
+_UNSEEN_FOLDS = 5.0
 _LEAST_SHARE = 1e-3
 MIDDLE, MIDDLE_DOUBT, THICKNESS, THICKNESS_DOUBT, PRESENCE, SLOPES = *range(5), slice(5, 7)
 
