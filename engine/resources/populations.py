@@ -68,6 +68,7 @@ def _is_coherent(samples: Samples, is_ore: Flags) -> bool:
     by_hole = np.unique(samples.holes[is_first], return_counts=True)[1]
     # Holes through sheets all have much the same number of intercepts. Holes through patches don't.
     are_sheets = by_hole.mean() <= _MOST_INTERCEPTS_PER_HOLE and by_hole.var() <= by_hole.mean()
+    are_sheets &= samples.lengths @ is_ore < samples.lengths.sum() / 2
     fewest = _LONGER_THAN_SPIKES if are_sheets else _LEAST_COMPOSITES_PER_INTERCEPT
     return bool(count >= fewest * is_first.sum())
 
@@ -199,6 +200,10 @@ def _unmixed(samples: Samples) -> Samples:
     if not len(edges):
         return samples
     intercepts = Runs.by(samples, np.cumsum(np.diff(is_ore, prepend=False)))
+    # Composites that were cut at logged contacts have odd lengths, and mix nothing.
+    is_odd = ~np.isclose(samples.lengths, np.median(samples.lengths), rtol=0.01)
+    if np.mean(intercepts.total(1.0 * is_odd)[intercepts.of_sample[edges]] > 0) > 0.6:
+        return samples
     richest = np.zeros(len(intercepts.firsts))
     np.maximum.at(richest, intercepts.of_sample, values)
     inner = intercepts.mean(np.where(is_inner, values, np.nan))
