@@ -27,7 +27,9 @@ def main() -> None:
         for name, inputs in real_deposits(Path(scratch)).items():
             totals.append((name, *_compare(name, inputs, Path(scratch))))
     print()
-    header("Deposit", "Cut-off", "Tonnes over nearest neighbours'", "Metal", "Failed checks")
+    header(
+        "Deposit", "Cut-off", "Tonnes over nearest neighbours'", "Metal", "Failed checks", "RMSE"
+    )
     for total in totals:
         row(*total)
 
@@ -62,7 +64,12 @@ def _compare(name: str, inputs: dict[str, Any], folder: Path) -> tuple[object, .
     nearest = grades[KDTree(places).query(centres, workers=-1)[1]]
     ore, tonnes = reported["All", True], float(whole["tonnes"]) / len(centres) * (nearest >= cutoff)
     ratios = float(ore["tonnes"]) / tonnes.sum(), 100 * float(ore["metal"]) / (tonnes @ nearest)
-    return cutoff, *(f"{ratio:.2f}" for ratio in ratios), len(log.get("warning", []))
+    return (
+        cutoff,
+        *(f"{ratio:.2f}" for ratio in ratios),
+        len(log.get("warning", [])),
+        f"{made['RMSE']:.4g}",
+    )
 
 
 def _composites(inputs: dict[str, Any]) -> tuple[Floats, Floats, np.ndarray]:

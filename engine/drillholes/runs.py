@@ -101,3 +101,11 @@ def even_runs(samples: Samples, labels: list[Integers], length: float) -> Runs:
     middles = samples.lengths.cumsum() - samples.lengths / 2 - (totals.cumsum() - totals)[own]
     steps = np.maximum(np.round(totals / length + 1e-6), 1)[own] * middles / totals[own]
     return Runs.by(samples, own, np.floor(steps + 1e-6))
+
+
+def beside(samples: Samples, members: Flags) -> Flags:
+    """Whether a member lies just before each sample, and whether one lies just after it."""
+    touches = touches_next(samples)
+    return np.array(
+        [np.append(False, touches & members[:-1]), np.append(touches & members[1:], False)]
+    )

@@ -38,7 +38,7 @@ def test_the_export_has_the_blocks_above_its_cutoff_and_the_range_has_the_true_t
     x, y, z = (axis[np.isfinite(blocks)] for axis in centres_of(folder / "blocks.tif"))
     cells = np.array([1250 - z, 7_009_600 - y, x - 512_000]).astype(int) // 10
     truth = read_raster(folder / "data" / "synthetic_true_blocks.tif")
-    truth = truth[tuple(cells[:, ((cells.T >= 0) & (cells.T < truth.shape)).all(axis=1)])]
+    truth = truth[tuple(cells[:, ((cells.T >= 0) & (truth.shape > cells.T)).all(axis=1)])]
     assert float(row["tonnes_low"]) < np.sum(truth >= 0.2) * 2600 < float(row["tonnes_high"])
     assert np.nanmax(read_raster(folder / "section.tif")) > 1
 
