@@ -47,8 +47,8 @@ def _is_coherent(samples: Samples, is_ore: Flags) -> bool:
     is_first = is_ore & ~beside(samples, is_ore)[0]
     by_hole = np.unique(samples.holes[is_first], return_counts=True)[1]
     # Holes through sheets all have much the same number of intercepts. Holes through patches don't.
-    are_sheets = by_hole.mean() <= _MOST_INTERCEPTS_PER_HOLE and by_hole.var() <= by_hole.mean()
-    are_sheets &= samples.lengths @ is_ore < samples.lengths.sum() / 2
+    are_regular = by_hole.var() <= by_hole.mean() <= _MOST_INTERCEPTS_PER_HOLE
+    are_sheets = are_regular and samples.lengths @ is_ore < samples.lengths.sum() / 2
     fewest = _LONGER_THAN_SPIKES if are_sheets else _LEAST_COMPOSITES_PER_INTERCEPT
     return bool(count >= fewest * is_first.sum())
 

@@ -30,8 +30,8 @@ def test_the_demo_runs_and_says_where_its_results_are(demo):
 
 
 @pytest.fixture(scope="module")
-def against_truth(demo):
-    """The truth, the grade and its bounds, of the blocks that have them all."""
+def every_block(demo):
+    """The truth, the grade and its bounds, by the block's number."""
     folder = demo["blocks"].parent
     true_path = folder / "data" / "synthetic_true_blocks.tif"
     true_grades = dict(
@@ -45,13 +45,17 @@ def against_truth(demo):
         true_grades.get(at, np.nan)
         for at in zip(*(c.ravel() for c in centres_of(demo["blocks"])), strict=True)
     ]
-    blocks = np.array(
+    return np.array(
         [
             truth,
             *(read_raster(folder / f"blocks{end}.tif").ravel() for end in ("", "_lower", "_upper")),
         ]
     )
-    return blocks[:, ~np.isnan(blocks).any(axis=0)]
+
+
+@pytest.fixture(scope="module")
+def against_truth(every_block):
+    return every_block[:, ~np.isnan(every_block).any(axis=0)]
 
 
 def test_the_bounds_hold_nine_true_blocks_in_ten(against_truth):
@@ -61,11 +65,15 @@ def test_the_bounds_hold_nine_true_blocks_in_ten(against_truth):
     assert 0.85 <= np.mean((lower <= truth) & (truth <= upper)) <= 0.95
 
 
-def test_tonnes_and_metal_above_the_median_are_near_the_truth(against_truth):
-    truth, grade = against_truth[:2]
-    ore, true_ore = grade[grade >= np.median(truth)], truth[truth >= np.median(truth)]
-    assert len(ore) == pytest.approx(len(true_ore), rel=0.1)
-    assert ore.sum() == pytest.approx(true_ore.sum(), rel=0.1)
+def test_tonnes_and_metal_above_the_median_are_near_the_truth(demo, every_block, against_truth):
+    """From the realisations, read as the format is documented, where the truth is known."""
+    pages = open_raster(demo["blocks"]).GetSubDatasets()[-2:]
+    (blocks, _, weights), (shares, grades) = (open_raster(n).ReadAsArray() for n, _ in pages)
+    truth, has_truth = against_truth[0], np.isfinite(every_block[0, blocks.astype(int)])
+    true_ore = truth[truth >= np.median(truth)]
+    ore = weights * has_truth * shares * (grades >= np.median(truth))
+    assert ore.sum(axis=1).mean() == pytest.approx(len(true_ore), rel=0.1)
+    assert (ore * grades).sum(axis=1).mean() == pytest.approx(true_ore.sum(), rel=0.1)
 
 
 def test_models_load_with_named_domains_and_benches_on_the_elevation_slider(demo):
