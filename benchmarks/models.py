@@ -23,6 +23,12 @@ def main() -> None:
         for protocol in ("recommended", "published"):
             job = f"`grademodel`, {protocol}: 5,362 composites, 1.1 million blocks"
             measure(job, "grademodel", **porphyry, **outputs, PROTOCOL=protocol, BLOCK_SIZE=4)
+            measure(
+                "`gradetonnage` of those",
+                "gradetonnage",
+                INPUT=outputs["OUTPUT"],
+                OUTPUT=folder / "t.csv",
+            )
         measure(
             "`exportblocks` of those",
             "exportblocks",
