@@ -29,6 +29,7 @@ _FIT = PairFit(
     greatest_anisotropy=20,
 )
 _FEWEST_TO_FIT, _FEWEST_HOLES = 30, 4
+_MOST_CROWDING, _MANY_SAMPLES = 30, 6000
 _LEAST_SILL = 0.02
 _RUN_LENGTH, _STRETCH_LENGTH = 0.2, 0.5  # in hole spacings
 # Few holes fix a variogram poorly, so errors are wider than it says, as with Student's t.
@@ -82,6 +83,7 @@ class ZoneGrades:
             samples, along_holes(samples) // (_STRETCH_LENGTH * spacing), labels
         )
         self.weights = weights
+        is_typical = _typical(self._stretches, weights)
         members = {int(label): np.flatnonzero(labels == label) for label in np.unique(labels)}
         factors, scores = np.zeros((2, len(samples.variables), len(samples)))
         self._mix = np.zeros((len(scores), len(scores)))
@@ -100,7 +102,10 @@ class ZoneGrades:
                 scale = 1.0
             self._mix[number, number], factors[number] = scale, left / scale
             known = replace(samples, values=factors[number]).subset(is_known)
-            self._fields.append(_field(known, edges, spacing, count, rng) if len(known) else None)
+            fitted = is_typical[is_known]
+            self._fields.append(
+                _field(known, fitted, edges, spacing, count, rng) if len(known) else None
+            )
         variances = [_variance_within(field) for field in self._fields]
         simulated = self._scores(targets.places, len(scores))
         self.transforms = [
@@ -204,6 +209,18 @@ def _steps(scores: Floats) -> Integers:
     return steps.astype(np.intp).clip(0, len(SCORES) - 1)
 
 
+def _typical(stretches: Runs, weights: Floats) -> Flags:
+    """The samples to fit a variogram to. Where most crowd into little ground, those are thinned.
+
+    Rich pockets are drilled closely because they are erratic, and would make all the ground so.
+    """
+    crowding = stretches.total(stretches.source.lengths) / stretches.total(weights)
+    usual, close = np.quantile(crowding, [0.25, 0.9])
+    if close < _MOST_CROWDING * usual or len(weights) < _MANY_SAMPLES:
+        return np.ones(len(weights), dtype=bool)
+    return (np.random.default_rng(0).random(len(crowding)) * crowding < usual)[stretches.of_sample]
+
+
 def _normal_scores(
     places: Floats, values: Floats, weights: Floats, rng: np.random.Generator
 ) -> Floats:
@@ -218,12 +235,18 @@ def _normal_scores(
 
 
 def _field(
-    samples: Samples, edges: Floats, spacing: float, count: int, rng: np.random.Generator
+    samples: Samples,
+    fitted_to: Flags,
+    edges: Floats,
+    spacing: float,
+    count: int,
+    rng: np.random.Generator,
 ) -> GaussianSimulation:
     """Too few samples to fit get a usual variogram, which reaches past the next hole."""
     variogram = Variogram(0.3, (Structure("exponential", 0.7, (2 * spacing,)),))
-    if len(samples) >= _FEWEST_TO_FIT and samples.hole_count >= _FEWEST_HOLES:
-        fitted = _FIT.fit(samples.coordinates, samples.holes, samples.values)
+    some = samples.subset(fitted_to)
+    if len(some) >= _FEWEST_TO_FIT and some.hole_count >= _FEWEST_HOLES:
+        fitted = _FIT.fit(some.coordinates, some.holes, some.values)
         least = _LEAST_SILL * max(part.sill for part in fitted.structures)
         variogram = replace(
             fitted, structures=tuple(s for s in fitted.structures if s.sill >= least)

@@ -205,3 +205,15 @@ def test_twins_share_a_fold_and_the_holes_of_a_fan_do_not():
     fans = drilled(vein_grades)
     fans.coordinates[:, 0] *= -fans.coordinates[:, 2] / 100
     assert checked_holes(fans, False).hole_count == 36
+
+
+def test_a_closely_drilled_erratic_pocket_does_not_smooth_the_rest(rng):
+    def grades(x, y, depths):
+        smooth = np.exp(np.sin(x / 40 + depths / 30) + np.cos(y / 35))
+        return np.where(np.hypot(x - 130, y - 130) < 25, noisy(smooth, 2), noisy(smooth, 0.1))
+
+    wide = np.argwhere(np.ones((12, 12))) * 25.0 - 12
+    pocket = rng.uniform(115, 145, (160, 2))
+    samples = drilled(grades, np.vstack([wide, pocket]), step=4.0)
+    ((_, variogram),) = simulated(samples)[1].variograms()
+    assert variogram.nugget < 0.15
