@@ -28,7 +28,10 @@ def _no_floats() -> Floats:
 
 @dataclass(frozen=True)
 class Variable:
-    """NaN is missing. `censored` is empty, or has `BELOW_LIMIT`, 0 or `ABOVE_LIMIT` for each."""
+    """NaN is missing. `censored` is empty, or has `BELOW_LIMIT`, 0 or `ABOVE_LIMIT` for each.
+
+    A value below its limit is half the limit, and one above it is the limit.
+    """
 
     name: str
     values: Floats
@@ -94,6 +97,11 @@ class Samples:
             return np.ones(len(self), dtype=bool)
         return self.unassayed < self.lengths / 2
 
+    def limits(self, side: int) -> Floats:
+        """The limit of each sample that is censored on this side."""
+        values = self.values[np.flatnonzero(self.censored == side)]
+        return 2 * values if side == BELOW_LIMIT else values
+
     def subset(self, members: Members) -> Self:
         columns = {name: _some(getattr(self, name), members) for name in _BY_SAMPLE}
         some = replace(self, **columns)  # type: ignore[arg-type]
@@ -126,6 +134,18 @@ class ReportRequest:
     version: str
     parameters: dict[str, str]
     notes: tuple[str, ...]
+
+
+def merged_flags(censored: Integers, of_sample: Integers) -> Integers:
+    """The censoring of each place's average, where `of_sample` numbers the samples' places.
+
+    An average is below the limit only if every repeat is, but one over range makes it too low.
+    """
+    if not len(censored):
+        return censored
+    all_below = np.bincount(of_sample, censored != BELOW_LIMIT) == 0
+    any_above = np.bincount(of_sample, censored == ABOVE_LIMIT) > 0
+    return (BELOW_LIMIT * all_below + ABOVE_LIMIT * any_above).astype(np.int8)
 
 
 def _some(column: np.ndarray, members: Members) -> np.ndarray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +11,9 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..samples import ABOVE_LIMIT, BELOW_LIMIT, Variable
 from .column import Column
+from .names import listed
 from .numbers import parse_numbers, tidied
+from .qualifiers import BELOW_AN_UNSTATED_LIMIT, read_marks
 from .units import unit_in_name
 
 NEGATIVE_RULES = {
@@ -22,7 +25,7 @@ NEGATIVE_RULES = {
 MISSING_CODES = (-99, -999, -9999, -99999, -999999, -999.25, -999.9, -999.99, -9999.9, -9999.99)
 
 _CENSORED = re.compile(r"([<≤>≥])=?\s*(.*)", re.DOTALL)
-_BELOW_AN_UNSTATED_LIMIT = re.compile(r"b\.?d\.?(l\.?)?|<\s*(lod|lld|loq|lor|mdl|d\.?l\.?)")
+_BELOW_AN_UNSTATED_LIMIT = re.compile(BELOW_AN_UNSTATED_LIMIT)
 _NO_DATA_MAGNITUDE = 1e30
 _MOST_CODES = 20
 
@@ -33,8 +36,13 @@ def parse_assays(column: Column, negatives: str = "auto") -> tuple[Floats, list[
     return variable.values, notes
 
 
-def parse_variable(column: Column, negatives: str = "auto") -> tuple[Variable, list[str]]:
-    """`parse_assays`, keeping the unit and which values are censored."""
+def parse_variable(
+    column: Column, negatives: str = "auto", qualifiers: Sequence[Column] = ()
+) -> tuple[Variable, list[str]]:
+    """`parse_assays`, keeping the unit and which values are censored.
+
+    `qualifiers` are columns of marks such as "<", for the same rows.
+    """
     firsts, of_cell = column.distinct()
     spellings = column.subset(firsts)
     cells = list(spellings.cells)
@@ -55,6 +63,14 @@ def parse_variable(column: Column, negatives: str = "auto") -> tuple[Variable, l
 
     coded = np.isin(values.round(2), MISSING_CODES) | (np.abs(values) >= _NO_DATA_MAGNITUDE)
     negative = (values < 0) & ~coded
+    marked_below, marked_above, doubtful = read_marks(qualifiers, len(values))
+    unmarked = ~(below | above | unstated)
+    # A mark settles what a negative value means, and is the only evidence against a zero.
+    below |= marked_below & unmarked & ~coded & (np.abs(values) > 0)
+    above |= marked_above & unmarked & ~below & ~coded & (values > 0)
+    unstated |= unmarked & ((marked_below & ~below) | (doubtful & (values == 0)))
+    negative, coded = negative & ~below, coded & ~unstated
+    values[below] = np.abs(values[below])
     if negatives == "auto":
         negatives = "below detection" if _are_limits(values[~coded]) else "data"
     if negatives == "data" and negative.any():
@@ -63,9 +79,11 @@ def parse_variable(column: Column, negatives: str = "auto") -> tuple[Variable, l
     halved = negative & (negatives == "below detection")
     values[missing] = np.nan
     if unstated.any():
-        if not (values > 0).any():
+        known = (values > 0) & ~unstated
+        if not known.any():
             raise column.refusal(int(unstated.argmax()), "is below detection, like all the rest.")
-        values[unstated] = values[values > 0].min() / 2
+        trusted = known & ~doubtful
+        values[unstated] = values[trusted if trusted.any() else known].min() / 2
     values[below | halved] = np.abs(values[below | halved]) / 2
 
     changes: list[tuple[Flags, str]] = [
@@ -81,6 +99,9 @@ def parse_variable(column: Column, negatives: str = "auto") -> tuple[Variable, l
         for members, change in changes
         if members.any()
     ]
+    if (marked_below | marked_above | (doubtful & unstated)).any():
+        marks = listed([qualifier.name for qualifier in qualifiers])
+        notes.insert(0, f"{column.name}: censored values are marked in {marks}.")
     censoring = BELOW_LIMIT * (below | unstated | halved) + ABOVE_LIMIT * above
     name = column.name.strip()
     return Variable(name, values, unit_in_name(name) or "", censoring.astype(np.int8)), notes

@@ -1,6 +1,7 @@
 """orefield:comparemodels"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def run(
     """Return the "best" model, rows of "scores" and "tests", and columns of "predictions"."""
     covariates = Layers(layers, area.grid, surroundings)
     comparison = compare_models(
-        covariates.at_samples(samples.coordinates),
+        replace(covariates.at_samples(samples.coordinates), censored=samples.censored),
         samples.values,
         models,
         published=published,

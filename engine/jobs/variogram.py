@@ -33,5 +33,5 @@ def run(
         from ..report.variogram import write_report  # matplotlib is slow to load
 
         subject = f"{name}, less a linear drift" if linear_drift else name
-        write_report(report, Samples(subject, sites.coordinates, values, samples.length_unit), fit)
+        write_report(report, samples, subject, len(sites), fit)
     return str(fit.variogram)

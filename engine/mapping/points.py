@@ -2,25 +2,31 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from .. import limits
 from ..arrays import Flags, Floats, Integers
 from ..covariate import Covariate
+from ..geostats.sites import Sites
+from ..samples import merged_flags
 
 LOCATION = "Location"
 
 
 @dataclass(frozen=True)
 class Points:
-    """`values` has a column for each of `covariates`, and NaN where there is no data."""
+    """`values` has a column for each of `covariates`, and NaN where there is no data.
+
+    `censored` is empty or, for samples, has the flags of their assays as `Samples` has.
+    """
 
     coordinates: Floats
     values: Floats
     covariates: tuple[Covariate, ...] = ()
     patches: Floats | None = None  # by point, covariate, row and column
+    censored: Integers = field(default_factory=lambda: np.empty(0, dtype=np.int8))
 
     def __len__(self) -> int:
         return len(self.coordinates)
@@ -31,7 +37,15 @@ class Points:
 
     def subset(self, members: Flags | Integers) -> Points:
         patches = None if self.patches is None else self.patches[members]
-        return Points(self.coordinates[members], self.values[members], self.covariates, patches)
+        censored = self.censored[members] if len(self.censored) else self.censored
+        coordinates, values = self.coordinates[members], self.values[members]
+        return Points(coordinates, values, self.covariates, patches, censored)
+
+    def merged(self, sites: Sites) -> Points:
+        """One point for each site, with the flag of its samples' average."""
+        firsts = self.subset(sites.first_samples())
+        censored = merged_flags(self.censored, sites.of_sample)
+        return replace(firsts, coordinates=sites.coordinates, censored=censored)
 
     def shuffled(self, predictor: int, order: Integers) -> Points:
         """With one predictor's rows in another order: 0 is location, and the covariates follow."""

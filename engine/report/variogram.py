@@ -6,11 +6,16 @@ from . import variogram_figures
 from .page import write_page
 
 
-def write_report(request: ReportRequest, samples: Samples, fit: VariogramFit) -> None:
+def write_report(
+    request: ReportRequest, samples: Samples, subject: str, places: int, fit: VariogramFit
+) -> None:
+    """`subject` names what the variogram is of, such as the logarithm of the field."""
     write_page(
         request,
         "variogram.html",
         samples=samples,
+        subject=subject,
+        places=places,
         fit=fit,
         lags=list(zip(*fit.experimental.omnidirectional(), strict=True)),
         overview=variogram_figures.overview(fit, samples.length_unit),
