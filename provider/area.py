@@ -1,4 +1,4 @@
-"""Reads the area to map from EXTENT, CELL_SIZE and MASK."""
+"""Reads the area to map from EXTENT, CELL_SIZE and MASK. By default it is the sampled ground."""
 
 import numpy as np
 from qgis.core import QgsCoordinateTransform
@@ -12,6 +12,7 @@ from .job import Job
 from .locations import Frame
 from .polygons import Polygons, as_extent
 from .request import Request
+from .sampled_ground import SampledGround
 from .table import Table
 
 
@@ -27,10 +28,11 @@ class AreaPlan:
         of_samples: bool = True,
     ) -> None:
         """Points that aren't samples only give the default extent, and may lie far outside it."""
-        self._mask = None
+        self._request, self._mask = request, None
         if request.is_given("MASK"):
             self._mask = Polygons(request, Table(request, "MASK"), frame)
         extent = read_extent(request, frame) or (self._mask.extent if self._mask else None)
+        self._outlined = points if of_samples and not extent else None
         if not of_samples:
             extent = extent or Extent.around(points)
             points = np.reshape(extent, (2, 2))
@@ -39,6 +41,8 @@ class AreaPlan:
         self.grid = plan_grid(points, extent, request.optional("Double", "CELL_SIZE"), template)
 
     def area(self, job: Job) -> MapArea:
+        if self._outlined is not None:
+            return self._sampled_ground(self._outlined, job)
         if self._mask is None:
             return MapArea(self.grid)
         cells = job.grid_file(self.grid, "uint8")
@@ -47,6 +51,21 @@ class AreaPlan:
                 f"The mask '{self._mask.name}' ({self._mask.extent}) covers no cell of the grid "
                 f"({self.grid.extent}). Check its CRS, the extent and the cell size."
             )
+        return MapArea(self.grid, cells)
+
+    def _sampled_ground(self, samples: Floats, job: Job) -> MapArea:
+        ground, cells = SampledGround(samples, self.grid), job.grid_file(self.grid, "uint8")
+        mapped, total = 0, self.grid.rows * self.grid.columns
+        for strip in self.grid.strips():
+            self._request.stop_if_cancelled()
+            cells[strip] = inside = ground.inside(strip)
+            mapped += int(np.count_nonzero(inside))
+        if mapped == total:
+            return MapArea(self.grid)
+        self._request.note(
+            f"The mapped area is the sampled ground, which is {mapped:,} of the grid's {total:,} "
+            "cells. To choose another area, give an extent or a mask."
+        )
         return MapArea(self.grid, cells)
 
 
