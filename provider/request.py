@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from qgis.core import (
+    QgsApplication,
     QgsDataSourceUri,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -50,6 +51,9 @@ class Request:
         self.feedback.pushWarning(text)
 
     def stop_if_cancelled(self) -> None:
+        # Ctrl+C comes as an event. qgis_process looks only as its bar moves, and --json has none.
+        if QgsApplication.platform() == "qgis_process":
+            QgsApplication.processEvents()
         if self.feedback.isCanceled():
             raise QgsProcessingException("Cancelled. Nothing was written.")
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -24,6 +25,7 @@ from qgis.PyQt.QtCore import QThread
 from orefield.benchmarks.sample_runs import sample_inputs
 from orefield.provider import about, worker_pool
 from orefield.provider.pythons import in_environment
+from orefield.tests.dask_cluster import wait_until
 from orefield.tests.plugin.support import SQUARE, command_line, krige, read_raster, run, write_csv
 
 
@@ -152,6 +154,23 @@ def test_a_killed_qgis_leaves_no_worker(survey_csv, tmp_path):
     assert len(orphans) == 1
     _, left = psutil.wait_procs(orphans, timeout=3)
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)
+    assert list(tmp_path.iterdir()) == [survey_csv]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it needs a signal to cancel qgis_process")
+def test_ctrl_c_stops_qgis_process_while_the_engine_is_silent(survey_csv, tmp_path):
+    command = command_line("kriging", INPUT=survey_csv, FIELD="Cu", OUTPUT=tmp_path / "a.tif")
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as qgis:
+        (worker,) = wait_until(lambda: workers(qgis.pid))
+        worker.suspend()
+        try:
+            (staging,) = wait_until(lambda: list(tmp_path.glob(".orefield-*")))
+            qgis.send_signal(signal.SIGINT)
+            wait_until(lambda: not staging.exists())
+        finally:
+            worker.resume()  # suspended, it can't die
+        assert "Cancelled" in qgis.stderr.read()
+    assert qgis.returncode and not worker.is_running()
     assert list(tmp_path.iterdir()) == [survey_csv]
 
 

@@ -24,6 +24,7 @@ from orefield.provider import least_versions
 from orefield.provider.install.requirements import COMPARE, NETWORKS, requirements
 from orefield.scripts.dev import enabled_profile
 from orefield.tests import wheels as made_up
+from orefield.tests.dask_cluster import wait_until
 from orefield.tests.plugin.support import command_line
 
 
@@ -112,18 +113,33 @@ def test_the_released_versions_environment_is_replaced_and_its_extras_kept(
     assert profile.run("kriging", **kriging).returncode == 0
 
 
+# Holds the warm-up in silence, as a long compilation does. The marker goes if nothing ends it.
+STALL = """
+import pathlib, sys, time
+def stall(frame, *event):
+    if frame.f_code.co_name == "_krige":
+        (marker := pathlib.Path({marker!a})).touch()
+        time.sleep(60)
+        marker.unlink()
+sys.settrace(stall)
+"""
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="it needs a signal to cancel qgis_process")
 def test_cancel_leaves_no_process_and_no_folder(wheels, tmp_path):
+    stalled = tmp_path / "stalled"
+    files = {"stall.pth": "import stall", "stall.py": STALL.format(marker=str(stalled))}
+    made_up.write_wheel(wheels, "joblib", files=files)
     profile, command = Profile(tmp_path), command_line("setup", WHEELS=wheels)
-    command.remove("--json")
     with subprocess.Popen(
-        command, stdout=subprocess.PIPE, text=True, env=profile.variables
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, env=profile.variables
     ) as qgis:
-        assert any("Compiling for" in line for line in qgis.stdout)
+        wait_until(lambda: stalled.exists() or qgis.poll() is not None, seconds=300)
         children = psutil.Process(qgis.pid).children(recursive=True)
+        assert children and profile.environments()
         qgis.send_signal(signal.SIGINT)
-        qgis.stdout.read()
-    assert children and not psutil.wait_procs(children, timeout=3)[1]
+        assert "Cancelled" in qgis.stderr.read()
+    assert stalled.exists() and not psutil.wait_procs(children, timeout=3)[1]
     assert qgis.returncode and not profile.environments()
 
 
