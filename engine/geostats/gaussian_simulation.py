@@ -52,10 +52,12 @@ class SimpleKriging:
         self._solver = NearestSolver(system, neighbours, noise)
         self._support = block_covariance(point, offsets)
 
-    def weights(self, targets: Floats) -> tuple[csr_array, Floats]:
-        """A row for each target, and its error variance."""
+    def weights(self, targets: Floats, leave_out: bool = False) -> tuple[csr_array, Floats]:
+        """A row for each target, and its error variance. `leave_out` a sample at the target."""
         axes, no_drift = self._axes(targets), np.empty((len(targets), 0))
-        weights, variance = self._solver.weights(Targets(axes, no_drift, self._support, True))
+        weights, variance = self._solver.weights(
+            Targets(axes, no_drift, self._support, True), leave_out
+        )
         return weights, np.maximum(variance, 0)
 
     def _axes(self, places: Floats) -> Floats:

@@ -37,14 +37,14 @@ class NearestSolver:
         samples = Targets(system.axes, system.columns[:, :-1], system.covariance, True)
         return self._solve(samples.subset(members), skip_coincident=True)
 
-    def weights(self, targets: Targets) -> tuple[csr_array, Floats]:
+    def weights(self, targets: Targets, skip_coincident: bool = False) -> tuple[csr_array, Floats]:
         """For any number of right-hand sides: a row of simple-kriging weights for each target.
 
         Also the variances. The system must have no drift.
         """
         shape = targets.axes.shape[1], self._neighbours
         weights, samples = np.empty(shape, np.float32), np.empty(shape, np.int32)
-        variance = self._solve(targets, False, (weights, samples)).variance
+        variance = self._solve(targets, skip_coincident, (weights, samples)).variance
         starts = np.arange(0, weights.size + 1, shape[1], dtype=np.int32)
         size = shape[0], len(self._system.columns)
         return csr_array((weights.ravel(), samples.ravel(), starts), size), variance
