@@ -21,11 +21,12 @@ class Algorithm(OreFieldAlgorithm):
     HELP = """Maps a field from the samples alone, by ordinary or universal kriging. With rasters
     or a geological map to help, or to get a cross-validated error, use <i>Regression kriging</i>.
 
-    Leave the variogram empty to have it fitted, or paste the text from <i>Variogram</i>. Ranges
-    are in the CRS's unit, or in metres for longitude and latitude.
+    Leave the variogram empty to have it fitted, with the transform that predicts your samples
+    best. Or paste the text from <i>Variogram</i>, and set the transform that it was fitted with.
+    Ranges are in the CRS's unit, or in metres for longitude and latitude.
 
-    <b>If single high assays make bull's-eyes,</b> try a transform. <b>If the map is flat,</b> the
-    samples are too far apart to show any structure: look at the <i>Variogram</i> report."""
+    <b>If the map is flat,</b> the samples are too far apart to show any structure: look at the
+    <i>Variogram</i> report."""
 
     def declare(self) -> list[Any]:
         supports = {"point": "A point at each cell's centre", "block": "Each cell's average"}
@@ -36,7 +37,7 @@ class Algorithm(OreFieldAlgorithm):
                 "Such as 0.05 nugget + 0.59 spherical(897), or spherical(897, 400, azimuth=40). "
                 "Fitted if empty.",
             ),
-            *parameters.variogram_scale(),
+            *parameters.variogram_scale(can_choose=True),
             *parameters.grid(),
             advanced(
                 choice("SUPPORT", "Estimate", supports),
@@ -51,9 +52,14 @@ class Algorithm(OreFieldAlgorithm):
             ),
             parameters.raster("OUTPUT", "Estimate", "In the field's own unit."),
             parameters.raster(
-                "STD_ERROR", "Standard error", "The kriging standard deviation.", by_default=True
+                "STD_ERROR",
+                "Standard error",
+                "Nine samples in ten fall within 1.645 times this of the estimate.",
+                by_default=True,
             ),
+            *parameters.bounds(by_default=False),
             QgsProcessingOutputString("VARIOGRAM_USED", "Variogram used"),
+            QgsProcessingOutputString("TRANSFORM_USED", "Transform that the variogram is of"),
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
@@ -62,9 +68,11 @@ class Algorithm(OreFieldAlgorithm):
         maps = {
             "OUTPUT": Map("estimate", f"{samples.name}, kriged", "grade"),
             "STD_ERROR": Map("std_error", f"{samples.name}, standard error", "error"),
+            "LOWER": Map("lower", f"{samples.name}, lower bound", "grade", comparable=True),
+            "UPPER": Map("upper", f"{samples.name}, upper bound", "grade", comparable=True),
         }
         rasters = RasterOutput.on_grid(request, job, outputs, plan.grid, frame.working)
-        variogram = job.run(
+        used = job.run(
             samples=samples,
             outputs=rasters.plan(maps),
             area=plan.area(job),
@@ -74,5 +82,5 @@ class Algorithm(OreFieldAlgorithm):
             transform=request.choice("TRANSFORM"),
             blocks=request.choice("SUPPORT") == "block",
         )
-        rasters.write(variogram=variogram)
-        return {"VARIOGRAM_USED": variogram}
+        rasters.write(**used)
+        return {"VARIOGRAM_USED": used["variogram"], "TRANSFORM_USED": used["transform"]}

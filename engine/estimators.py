@@ -21,7 +21,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .arrays import Flags, Floats
 from .covariate import Covariate
-from .geostats.interpolation import Interpolation
+from .geostats.interpolation import AUTO, Interpolation
 from .geostats.variogram_text import parse_variogram
 from .mapping.models import fit_model
 from .mapping.points import Points
@@ -38,7 +38,7 @@ class KrigingRegressor(RegressorMixin, BaseEstimator):
         variogram: str | None = None,
         neighbours: int | None = None,
         linear_drift: bool = False,
-        value_transform: str = "none",
+        value_transform: str = AUTO,
     ) -> None:
         self.variogram = variogram
         self.neighbours = neighbours

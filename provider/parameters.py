@@ -206,21 +206,31 @@ def covariates(classes_advanced: bool = False) -> list[Definition]:
     ]
 
 
-def variogram_scale() -> list[Definition]:
+def variogram_scale(can_choose: bool = False) -> list[Definition]:
     """What a variogram is of. `variogram` and `kriging` must agree on these."""
-    transforms = {"none": "None", "log": "Logarithm", "normal score": "Normal scores"}
+    first = {"auto": "Automatic"} if can_choose else {"none": "None"}
+    transforms = first | {"log": "Logarithm", "normal score": "Normal scores"}
+    transforms |= {"square root": "Square root", "none": "None"}
+    automatic = " Automatic takes the one that predicts best, or none with a given variogram."
     drifts = {"none": "None (ordinary kriging)", "linear": "Linear (universal kriging)"}
     return [
         explained(
             choice("TRANSFORM", "Transform", transforms),
             "Tames skewed assays. The variogram is of the transformed values, and maps are means "
-            "in the original unit.",
+            f"in the original unit.{automatic * can_choose}",
         ),
         explained(
             choice("DRIFT", "Drift", drifts),
             "Linear suits values that rise steadily across the area. The variogram is then of "
             "what that plane leaves.",
         ),
+    ]
+
+
+def bounds(by_default: bool) -> list[Definition]:
+    return [
+        raster("LOWER", "Lower bound (90%)", "1 sample in 20 falls below it.", by_default),
+        raster("UPPER", "Upper bound (90%)", "1 sample in 20 falls above it.", by_default),
     ]
 
 

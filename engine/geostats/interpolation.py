@@ -1,54 +1,94 @@
 """Kriging of assays as a user wants it: transform, variogram, kriging, and the way back."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats
+from ..arrays import Floats, Integers
+from ..samples import merged_flags
+from .censoring import draw_censored
+from .freaks import cap_freaks
 from .kriging import Kriging, block_points
 from .sites import average_by_site, require_variation
 from .system import Kriged
-from .transforms import Transform, fit_transform, unbiased_variance_factor
+from .transform_choice import best_transform
+from .transforms import fit_transform
 from .variogram import Variogram
 from .variogram_fit import fit_variogram
+from .way_back import Textbook, WayBack
+
+AUTO = "auto"
+
+
+class Interpolated(NamedTuple):
+    """In the original unit. The bounds are empty unless they were asked for."""
+
+    estimate: Floats
+    variance: Floats
+    lower: Floats
+    upper: Floats
+    clipped: int  # how many estimates were raised to zero
 
 
 @dataclass(frozen=True)
 class Interpolation:
-    """`variogram` None fits one. With a transform, it is that of the transformed values."""
+    """`variogram` None fits one. With a transform, it is that of the transformed values.
+
+    A given variogram is of the assays as they stand, so nothing is then chosen, capped or drawn.
+    """
 
     variogram: Variogram | None = None
     neighbours: int | None = None
     linear_drift: bool = False
-    transform: str = "none"
+    transform: str = AUTO
 
-    def fit(self, coordinates: Floats, values: Floats) -> FittedInterpolation:
-        return FittedInterpolation(self, coordinates, values)
+    def fit(
+        self, coordinates: Floats, values: Floats, censored: Integers | None = None
+    ) -> FittedInterpolation:
+        return FittedInterpolation(self, coordinates, values, censored)
 
 
 class FittedInterpolation:
-    def __init__(self, model: Interpolation, coordinates: Floats, values: Floats) -> None:
-        self.sites, site_values = average_by_site(coordinates, values)
+    def __init__(
+        self, model: Interpolation, coordinates: Floats, values: Floats, censored: Integers | None
+    ) -> None:
+        self.sites, self.site_values = average_by_site(coordinates, values)
         self.sites.require(limits.MIN_KRIGING_SAMPLES, "kriging")
-        require_variation(site_values)
-        places = self.sites.coordinates
-        self._floor = lowest_estimate(values)
-        self.transform = fit_transform(model.transform, places, site_values)
-        scores = self.transform.forward(site_values) if self.transform else site_values
+        require_variation(self.site_values)
+        places, self._floor = self.sites.coordinates, lowest_estimate(values)
+        self.is_chosen = model.transform == AUTO and model.variogram is None
+        self.capped = cap_freaks(places, self.site_values) if self.is_chosen else self.site_values
+        flags = None if model.variogram or censored is None else censored
+        draws = draw_censored(
+            places, self.capped, None if flags is None else merged_flags(flags, self.sites.of_sample)
+        )
+        self.way_back: WayBack
+        if self.is_chosen:
+            best = best_transform(places, draws, model.neighbours, model.linear_drift)
+            self.transform_name, self.transform = best.name, best.transform
+            self.variogram, self.kriging, self.way_back = best.variogram, best.kriging, best.way_back
+            return
+        self.transform_name = "none" if model.transform == AUTO else model.transform
+        self.transform = fit_transform(self.transform_name, places, draws[0])
+        scores = self.transform.forward(draws)
         self.variogram = (
             model.variogram
-            or fit_variogram(places, scores, linear_drift=model.linear_drift).variogram
+            or fit_variogram(places, scores[0], linear_drift=model.linear_drift).variogram
         )
         self.kriging = Kriging(self.variogram, model.neighbours, model.linear_drift).fit_distinct(
-            places, scores
+            places, scores.mean(axis=0)
         )
-        self.variance_factor = 1.0
-        if self.transform:
-            left_out = self.kriging.leave_one_out()
-            self.variance_factor = unbiased_variance_factor(self.transform, site_values, left_out)
+        self.way_back = (
+            Textbook(self.transform)
+            if self._is_plain
+            else Textbook.unbiased(self.transform, draws.mean(axis=0), self.kriging.leave_one_out())
+        )
+
+    @property
+    def _is_plain(self) -> bool:
+        return self.transform_name == "none" and not self.is_chosen
 
     def predict(
         self,
@@ -57,23 +97,29 @@ class FittedInterpolation:
         with_variance: bool = True,
     ) -> Kriged:
         """Means and error variances in the original unit, of points or of blocks."""
-        if not self.transform:
-            kriged = self.kriging.predict(coordinates, block=block, with_variance=with_variance)
-        elif block:
-            kriged = self._transformed_blocks(self.transform, coordinates, block, with_variance)
-        else:
-            kriged = self._back(self.transform, self.kriging.predict(coordinates))
-        return Kriged(np.maximum(kriged.estimate, self._floor), kriged.variance)
+        return Kriged(*self.interpolate(coordinates, block, with_variance)[:2])
 
-    def _back(self, transform: Transform, kriged: Kriged) -> Kriged:
-        return transform.back(Kriged(kriged.estimate, self.variance_factor * kriged.variance))
-
-    def _transformed_blocks(
+    def interpolate(
         self,
-        transform: Transform,
         coordinates: Floats,
-        block: tuple[float, ...],
-        with_variance: bool,
+        block: tuple[float, ...] | None = None,
+        with_variance: bool = True,
+        with_bounds: bool = False,
+    ) -> Interpolated:
+        """`predict`, with 90% bounds if they are wanted."""
+        needs_variance = with_variance or with_bounds or not (self._is_plain or block)
+        scores = self.kriging.predict(coordinates, block=block, with_variance=needs_variance)
+        estimate, variance = centre = self.way_back.back(scores)
+        bounds = np.array(self.way_back.bounds(scores)) if with_bounds else np.empty((2, 0))
+        if block and not self._is_plain:
+            estimate, variance = self._averaged(coordinates, block, scores.variance)
+            bounds = bounds + (estimate - centre.estimate) if with_bounds else bounds
+        clipped = int(np.count_nonzero(estimate < self._floor))
+        lower, upper = np.maximum(bounds, self._floor)
+        return Interpolated(np.maximum(estimate, self._floor), variance, lower, upper, clipped)
+
+    def _averaged(
+        self, coordinates: Floats, block: tuple[float, ...], block_variance: Floats
     ) -> Kriged:
         """Grades average and their logarithms don't, so each point of a block goes back alone.
 
@@ -83,12 +129,11 @@ class FittedInterpolation:
         estimate, variance, score_variance = np.zeros((3, len(coordinates)))
         for offset in offsets:
             scores = self.kriging.predict(coordinates + offset)
-            point = self._back(transform, scores)
+            point = self.way_back.back(scores)
             estimate += point.estimate / len(offsets)
             variance += point.variance
             score_variance += scores.variance
-        whole = self.kriging.predict(coordinates, block=block, with_variance=with_variance)
-        return Kriged(estimate, variance * whole.variance / score_variance)
+        return Kriged(estimate, variance * block_variance / score_variance)
 
 
 def lowest_estimate(values: Floats) -> float:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -14,6 +13,7 @@ from ..errors import InputError
 from .declustering import declustering_weights
 from .system import Kriged
 
+_GREATEST_LOG = 200.0
 _QUADRATURE_POINTS = np.linspace(-4.5, 4.5, 61)
 _QUADRATURE_WEIGHTS = (
     np.exp(-(_QUADRATURE_POINTS**2) / 2) / np.exp(-(_QUADRATURE_POINTS**2) / 2).sum()
@@ -23,11 +23,42 @@ _QUADRATURE_WEIGHTS = (
 class Transform(Protocol):
     def forward(self, values: Floats) -> Floats: ...
 
+    def values_at(self, scores: Floats) -> Floats: ...
+
     def back(self, kriged: Kriged) -> Kriged:
         """The mean and variance, in the original unit, of a normal variable on this scale."""
         ...
 
     def describe(self, name: str) -> str: ...
+
+
+class Unchanged:
+    def forward(self, values: Floats) -> Floats:
+        return values
+
+    def values_at(self, scores: Floats) -> Floats:
+        return scores
+
+    def back(self, kriged: Kriged) -> Kriged:
+        return kriged
+
+    def describe(self, name: str) -> str:
+        return name
+
+
+class SquareRoot:
+    def forward(self, values: Floats) -> Floats:
+        return np.sqrt(values)
+
+    def values_at(self, scores: Floats) -> Floats:
+        return scores.clip(0) ** 2
+
+    def back(self, kriged: Kriged) -> Kriged:
+        median, variance = self.values_at(kriged.estimate), kriged.variance
+        return Kriged(median + variance, 4 * median * variance + 2 * variance**2)
+
+    def describe(self, name: str) -> str:
+        return f"square roots of {name}"
 
 
 @dataclass(frozen=True)
@@ -36,17 +67,11 @@ class Logarithm:
 
     shift: float
 
-    @classmethod
-    def of(cls, values: Floats) -> Logarithm:
-        if values.min() < 0:
-            raise InputError(
-                f"The log transform needs values of zero or more, and the least is "
-                f"{values.min():g}. Use the normal-score transform."
-            )
-        return cls(float(values[values > 0].min()) / 2 if values.min() == 0 else 0.0)
-
     def forward(self, values: Floats) -> Floats:
         return np.log(values + self.shift)
+
+    def values_at(self, scores: Floats) -> Floats:
+        return np.exp(scores.clip(max=_GREATEST_LOG)) - self.shift
 
     def back(self, kriged: Kriged) -> Kriged:
         mean = np.exp(kriged.estimate + kriged.variance / 2)
@@ -93,31 +118,20 @@ def normal_scores(values: Floats) -> Floats:
     return NormalScores.of(values).forward(values)
 
 
-def fit_transform(name: str, coordinates: Floats, values: Floats) -> Transform | None:
-    """`name` is "none", "log" or "normal score". The scores are declustered."""
-    if name == "none":
-        return None
-    if name == "log":
-        return Logarithm.of(values)
-    if name == "normal score":
-        return NormalScores.of(values, declustering_weights(coordinates))
-    raise InputError(f"'{name}' is no transform. Use none, log or normal score.")
-
-
-def unbiased_variance_factor(transform: Transform, values: Floats, left_out: Kriged) -> float:
-    """What to multiply kriging variances by, so that back-transformed means are not biased.
-
-    The way back assumes normal errors. Where they aren't, as when many assays sit at the detection
-    limit, it can miss the mean several times over. The factor is 1 unless leave-one-out estimates
-    show such a bias, and otherwise the one that removes it.
-    """
-
-    def errors(factor: float) -> Floats:
-        scaled = Kriged(left_out.estimate, factor * left_out.variance)
-        return transform.back(scaled).estimate - values
-
-    plain = errors(1.0)
-    if abs(plain.mean()) <= 2 * errors(0.0).std() / math.sqrt(len(values)):
-        return 1.0
-    factors = np.linspace(0.02, 1, 50) if plain.mean() > 0 else np.linspace(1, 2, 21)
-    return float(min(factors, key=lambda factor: abs(errors(factor).mean())))
+def fit_transform(name: str, coordinates: Floats, values: Floats) -> Transform:
+    """Normal scores are declustered."""
+    if name in ("log", "square root") and values.min() < 0:
+        raise InputError(
+            f"The {name} transform needs values of zero or more, and the least is "
+            f"{values.min():g}. Use the normal-score transform."
+        )
+    match name:
+        case "none":
+            return Unchanged()
+        case "square root":
+            return SquareRoot()
+        case "log":
+            return Logarithm(float(values[values > 0].min()) / 2 if values.min() == 0 else 0.0)
+        case "normal score":
+            return NormalScores.of(values, declustering_weights(coordinates))
+    raise InputError(f"'{name}' is no transform. Use none, log, square root or normal score.")

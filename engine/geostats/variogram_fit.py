@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import limits
-from ..arrays import Floats
+from ..arrays import Floats, Integers
 from ..errors import InputError
 from .drift import drift_terms, least_squares_drift
 from .experimental import DEFAULT_LAGS, ExperimentalVariogram, experimental_pair
@@ -82,7 +82,7 @@ def fit_variogram(
     if linear_drift:
         terms = drift_terms(places, linear=True)
         values = values - least_squares_drift(terms, values).at(terms)
-    judged = np.sort(np.random.default_rng(0).permutation(len(values))[:_TRIAL_SITES])
+    judged = judged_sites(len(values))
     shapes = [settings.shape] if settings.shape else list(SHAPES)
     # A few extreme assays can drown the structure in the raw variogram, but not in their ranks.
     raw, ranked = _binned(places, (values, normal_scores(values)), settings)
@@ -121,6 +121,11 @@ def fit_variogram(
             bool(settings.anisotropy),
         )
     return VariogramFit(raw, float(values.var(ddof=1)), chosen.variogram, tuple(trials))
+
+
+def judged_sites(count: int) -> Integers:
+    """Those whose leave-one-out errors decide between models: all, unless they are many."""
+    return np.sort(np.random.default_rng(0).permutation(count)[:_TRIAL_SITES])
 
 
 def _binned(

@@ -23,9 +23,8 @@ def run(
     sites.require(MIN_VARIOGRAM_SAMPLES, "fitting a variogram")
     require_variation(values)
     note_repeats(len(samples.values), len(sites), progress)
-    name = samples.name
-    if fitted_transform := fit_transform(transform, sites.coordinates, values):
-        name, values = fitted_transform.describe(name), fitted_transform.forward(values)
+    scale = fit_transform(transform, sites.coordinates, values)
+    name, values = scale.describe(samples.name), scale.forward(values)
     fit = fit_variogram(sites.coordinates, values, VariogramSettings(**settings), linear_drift)
     progress.note(f"Fitted variogram of {name}: {fit.variogram}")
     if report:

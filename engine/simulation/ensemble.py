@@ -5,11 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..arrays import Flags, Floats
+from ..geostats.way_back import COVERAGE
 from ..grid import Window
 from ..grid_file import GridValues
 from ..progress import SILENT, Progress
 from ..tiling import fill_maps
-from ..validation.intervals import COVERAGE
 from .grid_statistics import Copying
 from .simulation import WHOLE, PreparedSimulation
 

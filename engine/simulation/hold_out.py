@@ -119,7 +119,8 @@ def hold_out(
         )
         outcomes[name] = _simulated(prepared, name, count, cells, image_values, tails.p95, stage)
     start = time.perf_counter()
-    kriged = Interpolation().fit(train.coordinates, train.values).predict(places).estimate
+    kriging = Interpolation(transform="none").fit(train.coordinates, train.values)
+    kriged = kriging.predict(places).estimate
     unmeasured = np.full((1, len(_AGAINST_THE_IMAGE)), np.nan)
     outcomes[KRIGING] = Outcome(kriged[None], unmeasured, time.perf_counter() - start)
     return HoldOut(samples.values[held_out], outcomes, tails)

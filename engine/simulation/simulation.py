@@ -150,7 +150,7 @@ class PreparedSimulation:
     def kriged(self) -> Floats:
         """The ordinary kriging of the samples themselves."""
         data = self._sampled()
-        fitted = Interpolation().fit(data.places, data.values)
+        fitted = Interpolation(transform="none").fit(data.places, data.values)
         return kriged_maps(fitted, self.area, with_variance=False)["estimate"]
 
     def _sampled(self) -> Conditioning:

@@ -13,8 +13,8 @@ import numpy as np
 from scipy.optimize import lsq_linear
 
 from ..arrays import Flags, Floats
+from ..geostats.way_back import COVERAGE
 
-COVERAGE = 0.9
 _RANKS = np.linspace(0, 1, 201)
 _KNOTS = (0.1, 0.5, 0.9)
 # Each knot borrows this many errors from the whole survey, which steadies a small one.
