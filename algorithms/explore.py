@@ -8,7 +8,7 @@ from ..provider.covariates import Covariates
 from ..provider.job import Job
 from ..provider.outputs import Outputs
 from ..provider.request import Request
-from ..provider.samples import read_grouped_samples
+from ..provider.samples import read_survey
 
 
 class Algorithm(OreFieldAlgorithm):
@@ -16,7 +16,7 @@ class Algorithm(OreFieldAlgorithm):
     SUMMARY = "Reports a field's statistics: alone, against covariates, and by group."
     HELP = """Start here. It reports a field's statistics, histogram, probability plot, variogram
     and declustered mean, its rank correlation with each covariate, and box plots and tests by
-    group. A table without coordinates gets all that needs none.
+    group. A table without coordinates gets all that needs none, and drill holes get no variogram.
 
     <b>If the declustered mean is well below the plain one,</b> sampling has chased the highs, and
     the plain mean overstates the area. <b>If the probability plot has a flat step,</b> many assays
@@ -36,7 +36,9 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         group_fields = request.optional("Strings", "GROUP_FIELDS") or []
-        samples, frame, groups = read_grouped_samples(request, group_fields, need_places=False)
+        samples, frame, groups, holes = read_survey(request, group_fields, need_places=False)
         columns = groups + Covariates(request, samples.coordinates, frame).at_samples()
-        result = job.run(samples=samples, columns=columns, report=outputs.report())
+        result = job.run(
+            samples=samples, columns=columns, from_holes=bool(holes), report=outputs.report()
+        )
         return {name.upper(): value for name, value in result.items()}

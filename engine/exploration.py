@@ -21,6 +21,10 @@ from .geostats.variogram_fit import VariogramFit, fit_variogram
 from .samples import Samples
 
 FEWEST_TO_TEST = 3
+_SEEN_FROM_ABOVE = (
+    "The samples lie down drill holes, and a variogram in plan would mix their depths. The map "
+    "and the declustered mean take them as seen from above. Grade model works in three dimensions."
+)
 
 
 class Summary(NamedTuple):
@@ -89,7 +93,9 @@ class Exploration:
     no_variogram_because: str
 
 
-def explore(samples: Samples, columns: Sequence[tuple[Covariate, Floats]] = ()) -> Exploration:
+def explore(
+    samples: Samples, columns: Sequence[tuple[Covariate, Floats]] = (), from_holes: bool = False
+) -> Exploration:
     """`columns` have a value or NaN for each sample. Coordinates may have no columns at all."""
     values = samples.values
     declustered_mean, fit, reason = None, None, "The samples have no coordinates."
@@ -98,7 +104,8 @@ def explore(samples: Samples, columns: Sequence[tuple[Covariate, Floats]] = ()) 
         if len(sites) > 1:
             declustered_mean = float(declustering_weights(sites.coordinates) @ site_values)
         try:
-            fit, reason = fit_variogram(sites.coordinates, site_values), ""
+            fit = None if from_holes else fit_variogram(sites.coordinates, site_values)
+            reason = _SEEN_FROM_ABOVE if from_holes else ""
         except InputError as error:
             reason = str(error)
     return Exploration(

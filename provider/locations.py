@@ -45,6 +45,7 @@ class Locations:
     records: Integers  # each point's record in the table; a multipoint has several points
     columns: list[Column]  # the fields asked for, whole
     frame: Frame
+    own_z: Floats  # of each point's geometry, or NaN
 
 
 def read_locations(
@@ -72,6 +73,7 @@ def read_locations(
 
     if coordinate_fields:
         coordinates, records = np.column_stack(numbers), np.arange(len(rows))
+        own_z = np.full(len(rows), np.nan)
         crs = given_crs if given_crs.isValid() else table.crs
         if not given_crs.isValid() and are_degrees(coordinate_fields) and not crs.isGeographic():
             crs = Crs("EPSG:4326")
@@ -80,6 +82,7 @@ def read_locations(
     else:
         located = np.array(points).reshape(-1, 4)
         coordinates, records = located[:, : 2 + with_elevation], located[:, 3].astype(int)
+        own_z = located[:, 2].copy()
         crs = table.crs if table.crs.isValid() else given_crs
         if reference_systems.differ(crs, given_crs):
             request.warn(f"'{table.name}' has its own CRS, so the CRS parameter is not used.")
@@ -97,7 +100,8 @@ def read_locations(
     frame = Frame(crs, working_crs(request, table, crs, coordinates[:, :2], records + 1))
     coordinates[:, :2] = reference_systems.transform_points(coordinates[:, :2], crs, frame.working)
     _refuse_strays(table, coordinates, records)
-    return Locations(np.ascontiguousarray(coordinates), records, columns[: len(fields)], frame)
+    coordinates = np.ascontiguousarray(coordinates)
+    return Locations(coordinates, records, columns[: len(fields)], frame, own_z[placed])
 
 
 def has_places(request: Request, table: Table) -> bool:

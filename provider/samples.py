@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ..engine.covariate import Covariate
 from ..engine.errors import InputError
 from ..engine.inputs.assays import parse_variable
 from ..engine.inputs.column import Column
+from ..engine.inputs.down_holes import evidence_of_holes, vertical_fields
 from ..engine.inputs.labels import label_classes
 from ..engine.inputs.qualifiers import qualifier_fields
 from ..engine.samples import Samples, Variable
@@ -20,32 +22,52 @@ from .request import Request
 from .table import Table
 
 
+class Survey(NamedTuple):
+    samples: Samples
+    frame: Frame
+    groups: list[tuple[Covariate, Floats]]
+    evidence_of_holes: str  # empty for surface samples
+
+
 def read_samples(request: Request) -> tuple[Samples, Frame]:
-    return read_grouped_samples(request, [])[:2]
+    """For work in plan, which would mix the levels of drill holes."""
+    samples, frame, _, evidence = read_survey(request)
+    if evidence:
+        raise InputError(
+            f"The samples of {samples.name} lie down drill holes, as {evidence} show. This "
+            "algorithm works in plan, so it would mix all their depths. To model them in three "
+            "dimensions, use Grade model (orefield:grademodel). For a plan map, first filter the "
+            "layer to one bench or horizon, or reduce each hole to one point with Aggregate."
+        )
+    return samples, frame
 
 
-def read_grouped_samples(
-    request: Request, group_fields: list[str], need_places: bool = True
-) -> tuple[Samples, Frame, list[tuple[Covariate, Floats]]]:
+def read_survey(
+    request: Request, group_fields: Sequence[str] = (), need_places: bool = True
+) -> Survey:
     """Where places aren't needed and the table has none, the coordinates have no columns."""
     table, field = Table(request, "INPUT"), request.read("String", "FIELD")
-    qualifiers = qualifier_fields(table.fields.names(), table.field_index(field))
+    names, index = table.fields.names(), table.field_index(field)
+    qualifiers = qualifier_fields(names, index)
     fields = [field, *qualifiers, *group_fields]
     if need_places or has_places(request, table):
-        located = read_locations(request, table, fields)
+        verticals = vertical_fields(names[:index] + names[index + 1 :])
+        located = read_locations(request, table, fields + verticals)
     else:
         columns = table.read_columns(fields)
-        count = len(columns[0].cells)
-        located = Locations(np.empty((count, 0)), np.arange(count), columns, Frame(Crs(), Crs()))
+        count, nowhere = len(columns[0].cells), Frame(Crs(), Crs())
+        no_z = np.full(count, np.nan)
+        located = Locations(np.empty((count, 0)), np.arange(count), columns, nowhere, no_z)
     first_group = 1 + len(qualifiers)
     variable, known = read_assays(request, table, located, located.columns[1:first_group])
-    groups = []
-    for labels in located.columns[first_group:]:
-        codes, names = label_classes(labels)
-        groups.append((Covariate(labels.name, True, names), codes[located.records][known]))
-    unit = length_unit(located.frame.working)
-    samples = Samples(variable.name, located.coordinates[known], variable.values, unit)
-    return samples.with_variables([variable]), located.frame, groups
+    places, records, groups = located.coordinates[known], located.records[known], []
+    for labels in located.columns[first_group : len(fields)]:
+        codes, classes = label_classes(labels)
+        groups.append((Covariate(labels.name, True, classes), codes[records]))
+    levels = located.columns[len(fields) :]
+    evidence = evidence_of_holes(places, located.own_z[known], levels, records)
+    samples = Samples(variable.name, places, variable.values, length_unit(located.frame.working))
+    return Survey(samples.with_variables([variable]), located.frame, groups, evidence)
 
 
 def read_assays(

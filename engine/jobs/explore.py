@@ -13,11 +13,12 @@ from ..samples import ReportRequest, Samples
 def run(
     samples: Samples,
     columns: Sequence[tuple[Covariate, Floats]],
+    from_holes: bool,
     report: ReportRequest,
     progress: Progress,
 ) -> dict[str, float | None]:
     progress.stage("Working out the statistics", 0, 0.4)
-    exploration = explore(samples, columns)
+    exploration = explore(samples, columns, from_holes)
     progress.stage(REPORTING, 0.4, 1)
     write_report(report, exploration)
     return {"mean": exploration.summary.mean, "declustered_mean": exploration.declustered_mean}
