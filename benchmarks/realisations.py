@@ -97,7 +97,7 @@ def unconditional(name: str, are_classes: bool) -> dict[str, float]:
     model = Simulation(protocol_settings(False, True, are_classes), are_classes)
     fields = np.empty((_REALISATIONS, *image.shape))
     prepared = model.prepare(MapArea(Grid(0, 0, 1, *image.shape[::-1])), image=image)
-    copying, lags = simulate(prepared, len(fields), fields, len(fields)), np.arange(1, 51)
+    copying, lags = simulate(prepared, len(fields), fields, len(fields)).copying, np.arange(1, 51)
     found = {
         "Mean less the image's": float(fields.mean() - image.mean()),
         "Variogram error": _variogram_error(fields, image, lags[:32]),

@@ -115,6 +115,11 @@ class Grid:
         x, y = np.meshgrid(self.left + columns * self.cell_size, self.top - rows * self.cell_size)
         return np.stack([x, y], axis=-1)
 
+    def centres_of(self, rows: Integers, columns: Integers) -> Floats:
+        """The (x, y) of these cells, which may lie beyond the grid."""
+        east, south = (columns + 0.5) * self.cell_size, (rows + 0.5) * self.cell_size
+        return np.column_stack([self.left + east, self.top - south])
+
     def cells_of(self, points: Floats) -> Integers:
         """Each point's row and column, which may lie beyond the grid. Its edges belong to it."""
         steps = (

@@ -102,6 +102,11 @@ class Samples:
         values = self.values[np.flatnonzero(self.censored == side)]
         return 2 * values if side == BELOW_LIMIT else values
 
+    def is_above(self, threshold: float) -> Flags:
+        """A sample below its detection limit never is."""
+        is_above = self.values > threshold
+        return is_above & (self.censored != BELOW_LIMIT) if len(self.censored) else is_above
+
     def subset(self, members: Members) -> Self:
         columns = {name: _some(getattr(self, name), members) for name in _BY_SAMPLE}
         some = replace(self, **columns)  # type: ignore[arg-type]

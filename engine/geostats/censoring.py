@@ -8,7 +8,8 @@ from scipy.special import ndtr, ndtri
 from .. import limits
 from ..arrays import Floats, Integers
 from ..samples import ABOVE_LIMIT, BELOW_LIMIT
-from .gaussian_simulation import SimpleKriging
+from .gaussian_simulation import nearest_weights
+from .variogram import Variogram
 from .variogram_fit import VariogramSettings, fit_variogram
 
 _DRAWS, _SWEEPS_UNKEPT, _NEIGHBOURS = 16, 12, 12
@@ -76,12 +77,9 @@ def _gibbs(places: Floats, start: Floats, edges: Floats, sides: Integers) -> Flo
 
 def _from_neighbours(places: Floats, scores: Floats, some: Integers) -> tuple[csr_array, Floats]:
     """The weights that give each of `some` from the others, and the error that is left."""
+    variogram = Variogram(1.0)
     if len(places) >= limits.MIN_VARIOGRAM_SAMPLES:
         variogram = fit_variogram(places, scores, VariogramSettings("exponential")).variogram
-        if variogram.structures:
-            variogram = variogram.scaled(1 / variogram.sill)
-            noise = np.full(len(places), variogram.nugget)
-            kriging = SimpleKriging(variogram, places, noise, None, min(_NEIGHBOURS, len(noise) - 1))
-            weights, variance = kriging.weights(places[some], leave_out=True)
-            return weights, np.sqrt(variance + variogram.nugget + 1e-6)
-    return csr_array((len(some), len(places))), np.ones(len(some))
+    variogram = variogram.scaled(1 / variogram.sill)
+    weights, variance = nearest_weights(variogram, places, places[some], _NEIGHBOURS, True)
+    return weights, np.sqrt(variance + 1e-6)

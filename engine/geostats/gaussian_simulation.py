@@ -64,6 +64,18 @@ class SimpleKriging:
         return self._search @ as_axes(places - self._centre)
 
 
+def nearest_weights(
+    variogram: Variogram, places: Floats, targets: Floats, neighbours: int, leave_out: bool = False
+) -> tuple[csr_array, Floats]:
+    """`SimpleKriging.weights` under any variogram. The variances include its nugget."""
+    if not variogram.structures:
+        return csr_array((len(targets), len(places))), np.full(len(targets), variogram.nugget)
+    noise = np.full(len(places), variogram.nugget)
+    kriging = SimpleKriging(variogram, places, noise, None, min(neighbours, len(places) - 1))
+    weights, variance = kriging.weights(targets, leave_out)
+    return weights, variance + variogram.nugget
+
+
 class Waves:
     """Unconditional fields of Gaussian and exponential structures, without the nugget."""
 

@@ -100,6 +100,12 @@ class NormalScores:
     def values_at(self, scores: Floats) -> Floats:
         return np.interp(scores, self.scores, self.values)
 
+    def score_to_exceed(self, threshold: float) -> float:
+        """No value lies beyond the samples' range."""
+        if threshold >= self.values[-1]:
+            return np.inf
+        return float(np.interp(threshold, self.values, self.scores, left=-np.inf))
+
     def back(self, kriged: Kriged) -> Kriged:
         deviation = np.sqrt(kriged.variance)
         median = self.values_at(kriged.estimate)

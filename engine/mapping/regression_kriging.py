@@ -14,6 +14,7 @@ from ..arrays import Flags, Floats
 from ..geostats.sites import average_by_site, require_variation
 from ..model_names import AUTOMATIC
 from ..progress import SILENT, Progress
+from ..threshold import default_threshold
 from ..validation.applicability import Applicability
 from ..validation.folds import spatial_folds
 from ..validation.intervals import ErrorModel, HeldOut
@@ -54,6 +55,7 @@ class FittedRegressionKriging:
         progress: Progress,
     ) -> None:
         self.settings = settings
+        self.default_threshold = default_threshold(values, samples.censored)
         self.samples, self.values = one_sample_per_site(samples, values)
         self._encoding = Encoding(self.samples)
         self._tree = KDTree(self.samples.coordinates)
@@ -89,10 +91,6 @@ class FittedRegressionKriging:
 
     def distance_to_samples(self, coordinates: Floats) -> Floats:
         return self._tree.query(coordinates)[0]
-
-    @property
-    def default_threshold(self) -> float:
-        return float(np.quantile(self.values, 0.9))
 
     @cached_property
     def importances(self) -> list[tuple[str, float]]:

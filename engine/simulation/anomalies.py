@@ -1,33 +1,129 @@
-"""Targets: the patches that probably exceed the threshold."""
+"""Targets: the ground that probably exceeds the threshold, and every sample that does."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
+from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
+from ..arrays import Flags, Floats, Integers
+from ..covariate import CovariateLayer
+from ..samples import Samples
+from .outlook import Outlook
+from .simulation import WHOLE, PreparedSimulation
 
-# A smaller patch is one high sample, or the luck of the draw.
+# A smaller patch with no high sample in it is too slight to visit.
 _FEWEST_CELLS = 4
+# A high sample stands for the ground within this share of the way to its nearest neighbour.
+_SAMPLE_REACH, _MOST_REACH_IN_SPACINGS = 0.25, 2
+_LEAST_SHARE_OF_A_ROCK = 0.2
+
+
+class Anomalies(NamedTuple):
+    ranks: Integers  # of each cell's target, or 0
+    columns: dict[str, np.ndarray]  # a row for each target, by rank
 
 
 def find_anomalies(
-    exceedance: Floats, mean: Floats, least_probability: float, cell_size: float
-) -> tuple[Integers, dict[str, np.ndarray]]:
-    """Each cell's rank or 0, and columns that describe the patches by rank.
-
-    They rank by probability times area, which is the area expected to be above the threshold.
-    """
-    patches, count = ndimage.label(exceedance >= np.float32(least_probability), np.ones((3, 3)))
-    numbers, cells = np.arange(1, count + 1), np.bincount(patches.ravel())[1:]
-    expected = ndimage.sum_labels(exceedance, patches, numbers)
-    kept = numbers[np.argsort(-expected, kind="stable")]
-    kept = kept[cells[kept - 1] >= _FEWEST_CELLS]
+    prepared: PreparedSimulation,
+    samples: Samples | None,
+    layers: Sequence[CovariateLayer],
+    outlook: Outlook,
+    least_probability: float,
+) -> Anomalies:
+    """They rank by their expected excess over the background, times their area."""
+    grid, inside = prepared.area.grid, prepared.inside
+    at, assays, is_high = _samples_on_the_map(prepared, samples, outlook.threshold)
+    is_likely = outlook.probability >= np.float32(least_probability)
+    patches, count = ndimage.label(
+        inside & (is_likely | _round_samples(grid.shape, at, is_high)), np.ones((3, 3))
+    )
+    is_kept = np.bincount(patches.ravel(), minlength=count + 1) >= _FEWEST_CELLS
+    is_kept[patches[tuple(at[is_high].T)]], is_kept[0] = True, False
+    cells = np.nonzero(is_kept[patches])
+    patch, means = patches[cells], outlook.means_at(cells)
+    excess = np.bincount(patch, outlook.excess(cells, means), count + 1)
+    kept = np.flatnonzero(is_kept)[np.argsort(-excess[is_kept], kind="stable")]
     ranks = np.zeros(count + 1, dtype=np.int32)
     ranks[kept] = np.arange(len(kept)) + 1
-    return ranks[patches], {
+
+    def total(of: Floats | None) -> Floats:
+        return np.bincount(patch, of, count + 1)[kept]
+
+    by_mean = np.lexsort((means, ranks[patch]))
+    peaks = by_mean[total(None).cumsum().astype(int) - 1]
+    x, y = grid.centres_of(cells[0][peaks], cells[1][peaks]).T
+    sampled, highest = ranks[patches[tuple(at.T)]], np.full(len(kept) + 1, np.nan)
+    np.fmax.at(highest, sampled, assays)
+    counts = np.bincount(sampled, minlength=len(kept) + 1)[1:]
+    unsampled = "inferred from covariates" if layers else "inferred from patterns"
+    if prepared.guide and not layers:
+        unsampled = "inferred from nearby samples"
+    cell_area, expected = float(grid.cell_size) ** 2, total(outlook.probability[cells])
+    columns = {
         "rank": ranks[kept],
-        "probability": expected[kept - 1] / cells[kept - 1],
-        "area": cells[kept - 1] * float(cell_size) ** 2,
-        "expected": expected[kept - 1] * cell_size**2,
-        "mean": ndimage.sum_labels(mean, patches, kept) / cells[kept - 1],
-        "peak": np.array(ndimage.maximum(mean, patches, kept) if len(kept) else [], dtype=float),
+        "probability": expected / total(None),
+        "area": total(None) * cell_area,
+        "expected": expected * cell_area,
+        "mean": total(means) / total(None),
+        "peak": means[peaks].astype(float),
+        "excess": excess[kept] * cell_area,
+        "x": x,
+        "y": y,
+        "samples": counts,
+        "highest": highest[1:],
+        "geology": _geology(layers, cells, ranks[patch], len(kept)),
+        "basis": np.where(counts > 0, "sampled", unsampled),
     }
+    return Anomalies(ranks[patches], columns)
+
+
+def _samples_on_the_map(
+    prepared: PreparedSimulation, samples: Samples | None, threshold: float
+) -> tuple[Integers, Floats, Flags]:
+    """Their cells, their assays, and which are above the threshold."""
+    if samples is None:
+        return np.empty((0, 2), dtype=int), np.empty(0), np.empty(0, dtype=bool)
+    at = prepared.area.grid.cells_of(samples.coordinates)
+    is_mapped = np.asarray(((at >= 0) & (at < prepared.inside.shape)).all(axis=1))
+    is_mapped[is_mapped] = prepared.inside[tuple(at[is_mapped].T)]
+    some = samples.subset(is_mapped)
+    return at[is_mapped], some.values, some.is_above(threshold)
+
+
+def _round_samples(shape: tuple[int, ...], at: Integers, is_high: Flags) -> Flags:
+    """The cells that the high samples stand for, so that no target shrinks with the cells."""
+    near = np.zeros(shape, dtype=bool)
+    near[tuple(at[is_high].T)] = True
+    if len(distinct := np.unique(at, axis=0)) < 2:
+        return near
+    gaps = KDTree(distinct).query(at, [2])[0][:, 0]
+    reaches = _SAMPLE_REACH * np.minimum(gaps, _MOST_REACH_IN_SPACINGS * np.median(gaps))
+    for cell, reach in zip(at[is_high], reaches[is_high], strict=True):
+        low, high = np.maximum(cell - int(reach), 0), np.minimum(cell + int(reach) + 1, shape)
+        rows, columns = np.ogrid[low[0] : high[0], low[1] : high[1]]
+        near[rows, columns] |= np.hypot(rows - cell[0], columns - cell[1]) <= reach
+    return near
+
+
+def _geology(
+    layers: Sequence[CovariateLayer], cells: tuple[Integers, ...], ranks: Integers, count: int
+) -> np.ndarray:
+    """Each target's main classes, of the last layer that has classes: the lithology, if given."""
+    layer = next((layer for layer in reversed(layers) if layer.covariate.is_class), None)
+    if layer is None:
+        return np.full(count, "")
+    codes = layer.on_grid[WHOLE][cells]
+    known = ~np.isnan(codes)
+    classes, numbers = np.unique(codes[known], return_inverse=True)
+    tally = np.zeros((count, len(classes)))
+    np.add.at(tally, (ranks[known] - 1, numbers), 1)
+
+    def named(shares: Floats) -> str:
+        order = np.argsort(-shares, kind="stable")
+        main = order[shares[order] >= min(_LEAST_SHARE_OF_A_ROCK, shares.max(initial=0) or 1)]
+        return ", ".join(f"{layer.covariate.class_name(classes[i])} ({shares[i]:.0%})" for i in main)
+
+    sizes = np.bincount(ranks, minlength=count + 1)[1:]
+    return np.array([named(shares) for shares in tally / sizes[:, None]], dtype=str)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Flags, Floats, Integers
+from ..geostats.censoring import draw_censored
 from ..grid import Grid
+from ..samples import merged_flags
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,13 @@ class Conditioning:
             merged = classes[votes.argmax(axis=1)]
         else:
             merged = np.bincount(of_sample, values) / np.bincount(of_sample)
-        places = [grid.left, grid.top] + (cells[:, ::-1] + 0.5) * [grid.cell_size, -grid.cell_size]
         on_grid = np.asarray(((cells >= 0) & (cells < grid.shape)).all(axis=1))
-        return cls(rows, columns, places, merged, on_grid, of_sample)
+        return cls(rows, columns, grid.centres_of(rows, columns), merged, on_grid, of_sample)
+
+    def with_censored_drawn(self, censored: Integers) -> Conditioning:
+        """`censored` has the samples' flags."""
+        draws = draw_censored(self.places, self.values, merged_flags(censored, self.of_sample))
+        return replace(self, values=draws[0])
 
     def gridded(self, shape: tuple[int, ...], values: Floats) -> Floats:
         """`values` has one for each cell here. All other cells are NaN."""

@@ -1,6 +1,7 @@
 """Runs the realisations, and sums them up cell by cell."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,21 +18,33 @@ SUMMARIES = ("mean", "lower", "upper", "exceedance")
 _VALUES_PER_TILE = 2**21
 
 
+class Tally(NamedTuple):
+    """Each realisation's mean and its area above the threshold, and how much some copied."""
+
+    means: Floats
+    areas: Floats
+    copying: list[Copying]
+
+
 def simulate(
     prepared: PreparedSimulation,
     count: int,
     output: GridValues,
     measured: int = 0,
     progress: Progress = SILENT,
-) -> list[Copying]:
-    """Fill `output`, by realisation, row and column. Say how much the first `measured` copied."""
-    copying, width = [], prepared.image.values.shape[2]
+    threshold: float = np.inf,
+) -> Tally:
+    """Fill `output`, by realisation, row and column. The first `measured` have their copying."""
+    tally, width = Tally(np.empty(count), np.empty(count), []), prepared.image.values.shape[2]
     realisations = prepared.for_each(prepared.sampler().realise, count, progress)
     for number, (values, sources) in enumerate(realisations):
         output[(slice(number, number + 1), *WHOLE)] = values
+        tally.means[number] = values.mean(dtype=float, where=prepared.inside)
+        above = np.count_nonzero(values > np.float32(threshold))
+        tally.areas[number] = above * prepared.area.grid.cell_size**2
         if number < measured:
-            copying.append(Copying.of(sources, width))
-    return copying
+            tally.copying.append(Copying.of(sources, width))
+    return tally
 
 
 def bounds(realisations: Floats, are_classes: bool = False) -> Floats:

@@ -105,9 +105,7 @@ def hold_out(
     progress: Progress = SILENT,
 ) -> HoldOut:
     """The image, its scale, the guide and the weights come from the other samples alone."""
-    train = replace(
-        samples, coordinates=samples.coordinates[~held_out], values=samples.values[~held_out]
-    )
+    train = samples.subset(~held_out)
     layers = [replace(layer, at_samples=layer.at_samples[~held_out]) for layer in layers]
     prepared, places = model.prepare(area, train, image, layers), samples.coordinates[held_out]
     cells, outcomes = area.grid.cells_of(places), {}
@@ -142,9 +140,9 @@ def _simulated(
 
     image, inside = prepared.image.values[0] if prepared.is_own_image else None, prepared.inside
 
-    def realise(rng: np.random.Generator) -> tuple[Floats, list[float], float]:
+    def realise(rng: np.random.Generator, number: int) -> tuple[Floats, list[float], float]:
         start = time.perf_counter()
-        field = sampler.realise(rng).values
+        field = sampler.realise(rng, number).values
         seconds, values = time.perf_counter() - start, some_values(field)
         gaps = np.full(1, np.nan) if image is None else (field - image)[inside]
         tails = Tails.of(values, image_p95)

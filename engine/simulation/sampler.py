@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Integers
 from . import kernel
 from .grid_statistics import image_semivariances
+from .histograms import Histograms
 from .lanes import LANES, LEVELS, Lanes
 from .neighbourhood import FEEDBACK_TILE, IS_SAMPLE, UNKNOWN, Adaptation, Offsets, Search
 from .settings import Settings
@@ -38,7 +39,12 @@ class Task(NamedTuple):
 
 class Sampler:
     def __init__(
-        self, image: TrainingImage, task: Task, are_classes: bool, settings: Settings
+        self,
+        image: TrainingImage,
+        task: Task,
+        are_classes: bool,
+        settings: Settings,
+        histograms: Histograms | None,
     ) -> None:
         self._image, self._task, offsets = image, task, Offsets.of(settings)
         reach, coded = int(offsets.rows.max()), _coding(image.scores, are_classes)
@@ -88,9 +94,11 @@ class Sampler:
         )
         self._sweeps = settings.sweeps
         is_free = not are_classes and np.isnan(task.values).all() and task.guide is None
-        self._keeps_histogram = settings.keeps_histogram and (image.is_textured or is_free)
+        self._histograms = histograms
+        self._keeps_histogram = settings.keeps_histogram and (histograms is not None or is_free)
 
-    def realise(self, rng: np.random.Generator) -> Realisation:
+    def realise(self, rng: np.random.Generator, number: int | None = None) -> Realisation:
+        """With their `number`s, a few realisations span the ways of siting evenly."""
         lanes, values = self._lanes, np.where(self._task.wanted, self._task.values, np.nan)
         sources = np.full(self._grid.shape, -1, dtype=np.int32)
         if len(self._levels):
@@ -115,11 +123,15 @@ class Sampler:
             )
         sources = sources[self._unpadded]
         values[self._open] = self._image.values.ravel()[sources[self._open]]
-        if self._keeps_histogram:
+        if self._keeps_histogram and len(self._levels):
             # The best match is rarely an extreme one, which would wear the peaks down.
             order = np.argsort(self._image.scores.ravel()[sources[self._open]])
             matched = np.empty(len(order), dtype=np.float32)
-            matched[order] = np.sort(self._image.histogram_for(self._open, rng))
+            matched[order] = (
+                self._histograms.draw(number, rng)
+                if self._histograms
+                else self._image.stretch(len(order), rng)
+            )
             values[self._open] = matched
         return Realisation(values, sources)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -21,11 +21,14 @@ from ..map_area import MapArea
 from ..parallel import limited_threads, spread, thread_count
 from ..progress import Progress
 from ..samples import Samples
+from ..threshold import default_threshold
 from .conditioning import Conditioning
 from .grid_statistics import image_semivariances
 from .guide import Guide, kriged_maps
+from .histograms import Histograms
 from .sampler import Sampler, Task
 from .settings import RECOMMENDED, Settings
+from .siting import Siting
 from .training_image import TrainingImage
 from .weights import weight_maps
 
@@ -40,7 +43,7 @@ class Simulation:
     settings: Settings = RECOMMENDED
     are_classes: bool = False
     seed: int = 0
-    sited_by_eye: bool = False  # samples were taken where the ground itself looked rich
+    sited_by_eye: bool | None = None  # where the ground itself looked rich. None is unknown
 
     def prepare(
         self,
@@ -75,6 +78,7 @@ class PreparedSimulation:
         layers: Sequence[CovariateLayer],
     ) -> None:
         self.model, self.area, self.inside = model, area, area.inside(WHOLE)
+        self._samples = samples
         self.data: Conditioning | None = None
         if samples:
             self.data = Conditioning.of(
@@ -99,12 +103,13 @@ class PreparedSimulation:
                 f"different cells, and they are in {len(data.values)}."
             )
         require_variation(data.values)
-        scale = NormalScores.of(data.values, self.sample_weights)
-        if settings.textured:
-            self.guide = Guide(
-                data, scale, self.sample_weights, area, layers, model.seed, model.sited_by_eye
-            )
+        if settings.textured and samples:
+            self.data = data = data.with_censored_drawn(samples.censored)
+            self.guide = Guide(data, self.sample_weights, area, layers, Siting(model.sited_by_eye))
         if image is not None:
+            scale = (
+                self.guide.scale if self.guide else NormalScores.of(data.values, self.sample_weights)
+            )
             self.image = TrainingImage.rescaled(image, scale, self.guide)
         elif self.guide:
             self.image = TrainingImage.textured(self.guide, np.random.default_rng([model.seed, 0]))
@@ -123,11 +128,12 @@ class PreparedSimulation:
 
     @property
     def default_threshold(self) -> float:
-        """The image's 90th percentile. Of classes, only the highest exceeds it."""
+        """Of the samples, or else of the image. Of classes, only the highest exceeds it."""
         if self.model.are_classes:
             return float(self.classes[-2])
-        decimals = 2 - int(np.floor(np.log10(np.nanstd(self.image.values) or 1)))
-        return round(float(np.nanquantile(self.image.values, 0.9)), decimals)
+        if self._samples:
+            return default_threshold(self._samples.values, self._samples.censored)
+        return default_threshold(self.image.values[~np.isnan(self.image.values)])
 
     def notes(self) -> list[str]:
         data, notes = self.data, []
@@ -150,7 +156,8 @@ class PreparedSimulation:
     def kriged(self) -> Floats:
         """The ordinary kriging of the samples themselves."""
         data = self._sampled()
-        fitted = Interpolation(transform="none").fit(data.places, data.values)
+        values = self.guide.modelled if self.guide else data.values
+        fitted = Interpolation(transform="none").fit(data.places, values)
         return kriged_maps(fitted, self.area, with_variance=False)["estimate"]
 
     def _sampled(self) -> Conditioning:
@@ -184,15 +191,22 @@ class PreparedSimulation:
             if settings.knowledge_driven:
                 weights = np.prod(list(self.path_weights.values()), axis=0)  # Eq. 4
         task = Task(self.inside, values, scores, guide.mean if guide else None, weights)
-        return Sampler(self.image, task, self.model.are_classes, settings)
+        is_open = self.inside & np.isnan(values)
+        histograms = Histograms(guide, is_open) if guide and is_open.any() else None
+        return Sampler(self.image, task, self.model.are_classes, settings, histograms)
 
     def for_each[Result](
-        self, task: Callable[[np.random.Generator], Result], count: int, progress: Progress
+        self, task: Callable[[np.random.Generator, int], Result], count: int, progress: Progress
     ) -> Iterator[Result]:
         """Of `count` realisations. Large ones share fewer cores, or they would fill the memory."""
         with limited_threads(min(thread_count(), max(_CELLS_AT_ONCE // self.inside.size, 1))):
-            yield from spread(task, list(map(self.generator, range(count))), progress)
+            numbered = [(self.generator(number), number) for number in range(count)]
+            yield from spread(partial(_unpacked, task), numbered, progress)
 
     def generator(self, number: int) -> np.random.Generator:
         """Each realisation has its own, so none depends on how many there are, or on threads."""
         return np.random.default_rng([self.model.seed, 1, number])
+
+
+def _unpacked[Result](task: Callable[..., Result], arguments: tuple) -> Result:
+    return task(*arguments)

@@ -7,14 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ..arrays import Flags, Floats
+from ..arrays import Floats
 from ..geostats.transforms import NormalScores
 from .guide import Guide
 from .lanes import COPIES
 
-# A map with few cells gets several images, or its patterns would repeat. So does one with few
-# samples, whose overall level is in doubt: one image would fix that for every realisation.
-_CELLS_WANTED, _SAMPLES_WANTED, _MOST_CELLS = 200_000, 400, 8_000_000
+# A map with few cells gets several images, or its patterns would repeat.
+_CELLS_WANTED, _MOST_CELLS = 200_000, 8_000_000
 _BLURS = 2.0 ** np.arange(-1, 7, 0.5)
 
 
@@ -29,14 +28,11 @@ class TrainingImage:
     values: Floats
     scores: Floats
     guide: Floats | None = None
-    is_textured: bool = False  # it lies on the map, and honours the samples
 
-    def histogram_for(self, cells: Flags, rng: np.random.Generator) -> Floats:
-        """As many values as `cells`: one copy's at those cells, or else a stretch of the image."""
-        if self.is_textured:
-            return self.values[rng.integers(len(self.values))][cells]
+    def stretch(self, count: int, rng: np.random.Generator) -> Floats:
+        """So many of its values in a row, sorted."""
         known = self.values[~np.isnan(self.values)]
-        return known.take(rng.integers(len(known)) + np.arange(cells.sum()), mode="wrap")
+        return np.sort(known.take(rng.integers(len(known)) + np.arange(count), mode="wrap"))
 
     @classmethod
     def plain(cls, values: Floats) -> TrainingImage:
@@ -45,14 +41,13 @@ class TrainingImage:
     @classmethod
     def textured(cls, guide: Guide, rng: np.random.Generator) -> TrainingImage:
         """The kriged scores plus a simulated error, which gives back their lost variance."""
-        cells, samples = np.isfinite(guide.mean).sum(), guide.samples_on_the_map
-        wanted = max(_CELLS_WANTED / cells, _SAMPLES_WANTED / max(samples, 1))
+        wanted = _CELLS_WANTED / np.isfinite(guide.mean).sum()
         affordable = [
             count for count in COPIES if count == 1 or count * guide.mean.size <= _MOST_CELLS
         ]
         copies = next((count for count in affordable if count >= wanted), affordable[-1])
         scores = guide.mean + guide.errors(copies, rng)
-        return cls(guide.scale.values_at(scores), scores, guide.mean, True)
+        return cls(guide.scale.values_at(scores), scores, guide.mean)
 
     @classmethod
     def rescaled(cls, values: Floats, scale: NormalScores, guide: Guide | None) -> TrainingImage:
