@@ -60,7 +60,7 @@ class Guide:
         self.deviation: Floats = np.sqrt(kriged["variance"])
         foreseen = (scores - residuals + left_out.estimate)[self._is_mapped(smooth)]
         self.shortfall = shortfall(smooth, self.deviation, foreseen) * is_open
-        self.mean: Floats = self.as_planned - siting.share_by_eye * self.shortfall
+        self.mean: Floats = self.as_planned - siting.mean_strength * self.shortfall
         self.made_up_truth = MadeUpTruth(self.variogram, area.grid, data)
 
     def errors(self, count: int, rng: np.random.Generator) -> Floats:

@@ -35,9 +35,13 @@ class Histograms:
         scale = NormalScores.of(self._values, self._shares * rng.exponential(size=len(self._shares)))
         on_grid, sampled = self._truth.draw(rng)
         errors = self._truth.tempered(on_grid[self._cells] - self._kriged(sampled), self._variance)
+        # The variogram rests on the same few samples, so the errors' size is in doubt too.
+        errors *= rng.lognormal(0, np.linalg.norm(self._shares))
         # The samples' own scores move with the scale, and carry the ground near them along.
         means = self._means + self._kriged(scale.forward(self._values) - self._scores)
-        scores = np.sort(means - self._siting.strength(number, rng) * self._shortfalls + errors)
+        falls = self._siting.strength(number, rng) * self._shortfalls
+        # Picked samples make the ground seem more erratic too.
+        scores = np.sort(means - falls + errors / (1 + falls))
         places = _middles(self._count, len(scores))
         return np.interp(places, np.arange(len(scores)), scale.values_at(scores))
 

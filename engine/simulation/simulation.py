@@ -28,7 +28,7 @@ from .guide import Guide, kriged_maps
 from .histograms import Histograms
 from .sampler import Sampler, Task
 from .settings import RECOMMENDED, Settings
-from .siting import Siting
+from .siting import SITINGS
 from .training_image import TrainingImage
 from .weights import weight_maps
 
@@ -105,7 +105,7 @@ class PreparedSimulation:
         require_variation(data.values)
         if settings.textured and samples:
             self.data = data = data.with_censored_drawn(samples.censored)
-            self.guide = Guide(data, self.sample_weights, area, layers, Siting(model.sited_by_eye))
+            self.guide = Guide(data, self.sample_weights, area, layers, SITINGS[model.sited_by_eye])
         if image is not None:
             scale = (
                 self.guide.scale if self.guide else NormalScores.of(data.values, self.sample_weights)

@@ -4,7 +4,7 @@ If the sampler saw the ground itself, samples beat their estimates, and unsample
 of its own. If only earlier assays were seen, it doesn't. The samples look alike in both cases.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
@@ -13,25 +13,33 @@ from scipy.special import logsumexp
 from ..arrays import Floats
 
 _STRONGEST_PREFERENCE = 2.0
-# Enough that the 90% ranges reach that reading, and few enough to leave a planned survey's mean.
-_SHARE_BY_EYE = 0.25
+_GREATEST_MEAN_SHORTFALL = 0.2
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-@dataclass(frozen=True)
-class Siting:
-    """`by_eye` None is unknown, and then the realisations span both readings."""
+class Siting(NamedTuple):
+    """The share of the realisations that read it as by eye, and how many `shortfall`s they take."""
 
-    by_eye: bool | None
+    share: float
+    weakest: float
+    strongest: float
 
     @property
-    def share_by_eye(self) -> float:
-        return _SHARE_BY_EYE if self.by_eye is None else float(self.by_eye)
+    def mean_strength(self) -> float:
+        return self.share * (self.weakest + self.strongest) / 2
 
     def strength(self, number: int | None, rng: np.random.Generator) -> float:
-        """How much of the shortfall that realisation takes. Any few in a row span the readings."""
-        place = rng.random() if number is None else (0.5 + number * _GOLDEN) % 1
-        return 0.5 + place / self.share_by_eye if place < self.share_by_eye else 0.0
+        """Of that realisation. Any few in a row span the readings."""
+        place = rng.random() if number is None else (0.25 + number * _GOLDEN) % 1
+        if place >= self.share:
+            return 0.0
+        return self.strongest + (self.weakest - self.strongest) * place / self.share
+
+
+# By whether samples were sited by eye. A sharp eye in erratic ground needs over one shortfall.
+# If it is unknown, enough realisations take a sharp eye for the 90% ranges to reach it, and few
+# enough to leave the mean of a planned survey within 5%.
+SITINGS = {False: Siting(0, 0, 0), True: Siting(1, 0.2, 1.7), None: Siting(0.12, 1.2, 2.8)}
 
 
 def shortfall(scores: Floats, deviations: Floats, at_samples: Floats) -> Floats:
@@ -50,4 +58,6 @@ def shortfall(scores: Floats, deviations: Floats, at_samples: Floats) -> Floats:
         return float(terms @ terms / 2 - likelihood)
 
     linear, quadratic = minimize(misfit, np.zeros(2), method="Nelder-Mead").x.tolist()
-    return np.clip(linear + 2 * quadratic * scores, 0, _STRONGEST_PREFERENCE) * deviations**2
+    falls = np.clip(linear + 2 * quadratic * scores, 0, _STRONGEST_PREFERENCE) * deviations**2
+    # An eye doesn't crowd samples more tightly than this. Infill round single assays does.
+    return falls / max(float(np.nanmean(falls)) / _GREATEST_MEAN_SHORTFALL, 1)
