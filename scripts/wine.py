@@ -19,15 +19,21 @@ _WINDOWS = "x86_64-pc-windows-msvc"
 _SYSTEMS = (_WINDOWS, "aarch64-apple-darwin")
 # Rust programs, such as uv, import this function, which Wine 8.0 lacks.
 _RANDOM = "LIBRARY bcryptprimitives.dll\nEXPORTS\nProcessPrng = advapi32.SystemFunction036\n"
+# From NumPy 2.5.2 its OpenBLAS, 0.3.34, crashes on Windows if Haswell's kernels are forced on a
+# Zen 4 or 5 (OpenMathLib/OpenBLAS#6021). Some hosts force them for every program.
+_WITH_FORCED_KERNELS = "numpy<2.5.2"
 
 
 def resolved(system: str) -> str:
     """Every library's release, where all have wheels for that system."""
-    wanted = "\n".join(["pip", *requirements(GROUPS), *read_list(TOOLS)])
+    wanted = ["pip", *requirements(GROUPS), *read_list(TOOLS)]
+    if system == _WINDOWS and (kernels := os.environ.get("OPENBLAS_CORETYPE")):
+        print(f"As OPENBLAS_CORETYPE is {kernels}, Windows gets {_WITH_FORCED_KERNELS}.")
+        wanted.append(_WITH_FORCED_KERNELS)
     options = [f"--python-version={PYTHON}", f"--python-platform={system}", "--only-binary=:all:"]
     return subprocess.check_output(
         ["uv", "pip", "compile", "--quiet", "--no-annotate", "--no-header", *options, "-"],
-        input=wanted,
+        input="\n".join(wanted),
         text=True,
         env=os.environ | {"MACOSX_DEPLOYMENT_TARGET": "14.0"},
     )
@@ -76,7 +82,8 @@ def main(pytest_arguments: list[str]) -> int:
         "LC_ALL": "C.UTF-8",
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
-        "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=d;ucrtbase=n,b",
+        # Wine's own vcomp140 would stand in for scikit-learn's, and misreports its threads.
+        "WINEDLLOVERRIDES": "mscoree,mshtml=;winedbg.exe=d;ucrtbase,vcomp140=n,b",
         "KMP_AFFINITY": "disabled",  # PyTorch's OpenMP asks for what Wine lacks
         "OREFIELD_PYTHON": on_drive(python),
         "WINEPATH": on_drive(python.parent),

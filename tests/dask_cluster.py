@@ -1,12 +1,14 @@
 """`dask scheduler` and `dask worker` processes on loopback, started as a user would."""
 
 import json
+import os
 import subprocess
 import time
 from importlib.util import find_spec
 
 from orefield.benchmarks.two_pythons import in_engine
 
+_KILL = 9  # Windows has no name for it
 _LOCAL = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
@@ -52,9 +54,9 @@ class DaskCluster:
         wait_until(lambda: len(self._counts()) >= count)
 
     def kill_worker(self, pid):
-        (worker,) = (worker for worker in self._workers if worker.pid == pid)
-        worker.kill()
-        worker.wait()
+        """On Windows, the process that we started is only the worker's launcher."""
+        os.kill(pid, _KILL)
+        wait_until(lambda: any(worker.poll() is not None for worker in self._workers))
 
     def tasks_run(self):
         return sum(counts["run"] for counts in self._counts())
