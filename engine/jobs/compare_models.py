@@ -1,7 +1,6 @@
 """orefield:comparemodels"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -37,7 +36,7 @@ def run(
     """Return the "best" model, rows of "scores" and "tests", and columns of "predictions"."""
     covariates = Layers(layers, area.grid, surroundings)
     comparison = compare_models(
-        replace(covariates.at_samples(samples.coordinates), censored=samples.censored),
+        covariates.at_samples(samples),
         samples.values,
         models,
         published=published,

@@ -44,7 +44,7 @@ def run(
 
     map_points = area.spread_points(MAP_POINTS)
     fitted = RegressionKriging(model, folds, seed, published).fit(
-        covariates.at_samples(samples.coordinates),
+        covariates.at_samples(samples),
         samples.values,
         map_points,
         progress.stage("Fitting and cross-validating for the mapped area", 0, 0.35),

@@ -33,7 +33,8 @@ class FittedModel:
     trend_share: float = 0.0
     mean_share: float = 0.0
     interpolator: Interpolator | None = None
-    other_shares: tuple[tuple[float, Trend | LogLinear], ...] = ()
+    log_linear: LogLinear | None = None
+    log_linear_share: float = 0.0
     variogram_fit: VariogramFit | None = None
     blend_weights: dict[str, float] = field(default_factory=dict)
 
@@ -44,6 +45,6 @@ class FittedModel:
         estimate = self.trend_share * trend + self.mean_share * self.mean
         if self.interpolator:
             estimate += self.interpolator.predict(points.coordinates, with_variance=False).estimate
-        for share, other in self.other_shares:
-            estimate += share * other.predict(points)
+        if self.log_linear and self.log_linear_share:
+            estimate += self.log_linear_share * self.log_linear.predict(points)
         return Prediction(np.maximum(estimate, self.floor), trend)

@@ -1,13 +1,14 @@
 """Joins the covariate layers that the provider hands over into the points that models take."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Flags, Floats
 from ..covariate import CovariateLayer
 from ..grid import Grid, Window
+from ..samples import Samples
 from ..surroundings import Surroundings
 from .points import Points
 
@@ -18,8 +19,9 @@ class Layers:
     grid: Grid
     surroundings: Surroundings | None
 
-    def at_samples(self, coordinates: Floats) -> Points:
-        return self._points(coordinates, [layer.at_samples for layer in self.layers])
+    def at_samples(self, samples: Samples) -> Points:
+        points = self._points(samples.coordinates, [layer.at_samples for layer in self.layers])
+        return replace(points, censored=samples.censored)
 
     def at_cells(self, window: Window, inside: Flags) -> Points:
         columns = [layer.on_grid[window][inside] for layer in self.layers]

@@ -8,7 +8,9 @@ import numpy as np
 from .. import limits
 from ..arrays import Floats
 from ..errors import InputError
+from ..geostats.censoring import draw_censored
 from ..geostats.drift import spans_a_plane
+from ..geostats.freaks import cap_freaks
 from ..geostats.interpolation import lowest_estimate
 from ..geostats.inverse_distance import InverseDistance
 from ..geostats.kriging import Kriging
@@ -75,15 +77,19 @@ def fit_family(
     if MEAN in names or np.ptp(values) == 0 or len(values) < limits.MIN_VARIOGRAM_SAMPLES:
         left_out = means_of_the_others(values)
         return dict.fromkeys(names, FittedModel(left_out, mean, floor, mean_share=1.0))
+    places = samples.coordinates
     if AUTOMATIC in names:
-        return {AUTOMATIC: fit_blend(samples, values, seed)}
+        draws = draw_censored(places, cap_freaks(places, values), samples.censored)
+        return {AUTOMATIC: fit_blend(samples, draws, seed)}
+    if not published:
+        values = draw_censored(places, values, samples.censored).mean(axis=0)
     alone = FittedModel(np.zeros(len(values)), mean, floor)
     if backbone := backbone_of(names[0]):
         trend = Trend(backbone, samples, values, seed, published)
         alone = replace(alone, cross_fitted=trend.cross_fitted, trend=trend, trend_share=1.0)
     residuals, models = values - alone.cross_fitted, {}
     for name in names:
-        interpolator, variogram_fit = _interpolator(name, samples.coordinates, residuals, published)
+        interpolator, variogram_fit = _interpolator(name, places, residuals, published)
         added = interpolator.leave_one_out().estimate if interpolator else 0.0
         models[name] = replace(
             alone,

@@ -63,9 +63,8 @@ class Points:
 class Encoding:
     """The scaling and the classes of the training samples. Nothing else has a say in them."""
 
-    def __init__(self, samples: Points, directions: int = 2) -> None:
-        """Trees cut along their features, and with two `directions` draw boxes on the map."""
-        self._azimuths = np.linspace(0, np.pi, directions, endpoint=False)
+    def __init__(self, samples: Points, is_located: bool = True) -> None:
+        self._axes = 2 if is_located else 0
         self.names = [LOCATION, *(covariate.name for covariate in samples.covariates)]
         self._is_class = samples.is_class
         self._origin = samples.coordinates.mean(axis=0)
@@ -83,8 +82,8 @@ class Encoding:
             )
 
     def features(self, points: Points) -> Floats:
-        """Location along each direction, then `covariate_features`."""
-        along = self._location(points) @ np.array([np.sin(self._azimuths), np.cos(self._azimuths)])
+        """x and y if it `is_located`, and then `covariate_features`."""
+        along = self._location(points)[:, : self._axes]
         return np.concatenate([along.T, self.covariate_features(points).T], dtype=np.float32).T
 
     def covariate_features(self, points: Points) -> Floats:
@@ -111,7 +110,7 @@ class Encoding:
     def feature_groups(self) -> list[Integers]:
         """The feature columns of each of `names`."""
         widths = [len(self._classes.get(i, [0])) for i in range(len(self._is_class))]
-        ends = np.cumsum([len(self._azimuths), *widths])
+        ends = np.cumsum([self._axes, *widths])
         return np.split(np.arange(ends[-1]), ends[:-1])
 
     def predictors(self, points: Points) -> Floats:

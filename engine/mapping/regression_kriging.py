@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 
 from .. import limits
 from ..arrays import Flags, Floats
+from ..geostats.censoring import draw_censored
 from ..geostats.sites import average_by_site, require_variation
 from ..model_names import AUTOMATIC
 from ..progress import SILENT, Progress
@@ -64,8 +65,11 @@ class FittedRegressionKriging:
         )
         self.mapped_area = self._cross_validate("knndm", map_points, progress)
         spacing = self._tree.query(self.samples.coordinates, [2])[0][:, 0]
+        # Half the limit would hide how much the ground varies below it.
+        likely = draw_censored(self.samples.coordinates, self.values, self.samples.censored)[0]
+        self._held_out = self.mapped_area.held_out._replace(observed=likely)
         # Where the map's folds are far apart, they alone would say nothing of cells near samples.
-        self._nearby = HeldOut(self.values, self.model.cross_fitted, spacing)
+        self._nearby = HeldOut(likely, self.model.cross_fitted, spacing)
         self.errors = self._error_model(np.ones(len(self.values), dtype=bool))
 
     def validate_on_new_ground(self, progress: Progress = SILENT) -> CrossValidation:
@@ -104,13 +108,13 @@ class FittedRegressionKriging:
         within = np.empty(len(self.values), dtype=bool)
         for fold in range(self.settings.folds):
             members = self.mapped_area.folds == fold
-            observed, predicted, distance = self.mapped_area.held_out.subset(members)
+            observed, predicted, distance = self._held_out.subset(members)
             lower, upper = self._error_model(~members).bounds(predicted, distance)
             within[members] = (lower <= observed) & (observed <= upper)
         return within
 
     def _error_model(self, members: Flags) -> ErrorModel:
-        parts = [self.mapped_area.held_out.subset(members), self._nearby.subset(members)]
+        parts = [self._held_out.subset(members), self._nearby.subset(members)]
         return ErrorModel(HeldOut.joined(parts), self.model.floor)
 
     @cached_property
@@ -141,6 +145,4 @@ def one_sample_per_site(samples: Points, values: Floats) -> tuple[Points, Floats
     sites, site_values = average_by_site(samples.coordinates, values)
     sites.require(limits.MIN_REGRESSION_SAMPLES, "regression kriging")
     require_variation(site_values)
-    return replace(
-        samples.subset(sites.first_samples()), coordinates=sites.coordinates
-    ), site_values
+    return samples.merged(sites), site_values

@@ -14,7 +14,10 @@ _SPREAD_BITS = np.array([int(f"{number:b}", 4) for number in range(16)], np.uint
 
 
 class Trend:
-    """`backbone` None is the blend's untuned forest, which may be kept from seeing location."""
+    """`backbone` None is the blend's untuned forest.
+
+    That one never sees location, as its splits would draw lines from each high across the map.
+    """
 
     def __init__(
         self,
@@ -23,12 +26,9 @@ class Trend:
         values: Floats,
         seed: int,
         published: bool = False,
-        located: bool = True,
     ) -> None:
         self._samples, self._values, self._seed = samples, values, seed
-        # Oblique directions help the two deep ensembles of trees, and none of the others.
-        is_oblique = not published and backbone in (None, "RF", "XGB")
-        self._encoding = Encoding(samples, directions=(6 if is_oblique else 2) if located else 0)
+        self._encoding = Encoding(samples, is_located=backbone is not None)
         self._uses_patches = backbone in PATCH_BACKBONES
         self._centre, self._scale = float(values.mean()), float(values.std())
         # Rounding makes ties between splits fall the same way in any unit.
