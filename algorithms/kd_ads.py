@@ -11,6 +11,7 @@ from ..provider.algorithm import OreFieldAlgorithm
 from ..provider.area import AreaPlan
 from ..provider.choices import choice
 from ..provider.covariates import Covariates
+from ..provider.crs import metres_per_unit
 from ..provider.geotiff import Layout
 from ..provider.job import Job
 from ..provider.outputs import Outputs
@@ -28,8 +29,9 @@ _VARIABLES = {
     "classes": "Class codes",
 }
 _SITINGS = {
-    "plan": "By plan, or from earlier assays",
+    "auto": "Not known: allow for both",
     "eye": "By eye, where the ground looked rich",
+    "plan": "By plan, or from earlier assays",
 }
 _WEIGHTS = {
     "SPATIAL_WEIGHT": Map("spatial", "Path weight of nearness to samples", "error"),
@@ -65,7 +67,8 @@ class Algorithm(OreFieldAlgorithm):
             explained(
                 choice("SITING", "The samples were sited", _SITINGS),
                 "Grab samples of gossans and veins are richer than the ground round them. No "
-                "statistic can tell that from a follow-up survey, so say which it was.",
+                "statistic can tell that from a follow-up survey, so saying which it was "
+                "narrows the ranges.",
             ),
             simulation.training_image(),
             *parameters.covariates(classes_advanced=True),
@@ -73,10 +76,11 @@ class Algorithm(OreFieldAlgorithm):
             simulation.realisations(),
             explained(
                 parameters.optional_number("THRESHOLD", "Threshold to exceed"),
-                "For the probability and the anomalies. By default, the image's 90th percentile.",
+                "For the probability and the anomalies. By default, the samples' 90th percentile.",
             ),
             advanced(
-                probability, "Cells at least this likely to exceed the threshold form anomalies."
+                probability,
+                "Cells this likely to exceed the threshold form anomalies, as do high samples.",
             ),
             advanced(
                 choice("VARIABLE", "The values are", _VARIABLES),
@@ -158,10 +162,11 @@ class Algorithm(OreFieldAlgorithm):
                 adaptive=request.choice("NEIGHBOURHOOD") == "adaptive",
             ),
             are_classes=are_classes,
-            sited_by_eye=request.choice("SITING") == "eye",
+            sited_by_eye={"eye": True, "plan": False}.get(request.choice("SITING")),
             count=count,
             threshold=threshold,
             least_probability=request.read("Double", "ANOMALY_PROBABILITY"),
+            metres_per_unit=metres_per_unit(frame.working),
             wanted=[name.lower() for name in outputs.destinations],
             seed=request.read("Int", "SEED"),
             report=outputs.report(),

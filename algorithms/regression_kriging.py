@@ -26,9 +26,9 @@ class Algorithm(OreFieldAlgorithm):
     RMSE and R² come from samples that the model never saw, held out as far from the rest as the
     map's cells are. The bounds and the probability are for a single new sample.
 
-    <b>If R² is near zero,</b> the map is no better than the average: add covariates, mask out
-    unsampled ground, or sample more closely. Outside the area of applicability the ground is unlike
-    any sample, and the error may be larger than stated."""
+    <b>If R² is near zero,</b> read the report, as one extreme assay can cause that in a good map.
+    If the ranks don't correlate either, add covariates or sample more closely. Outside the area of
+    applicability the ground is unlike any sample, and the error may be larger than stated."""
 
     def declare(self) -> list[Any]:
         return [

@@ -34,7 +34,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ..engine.arrays import Floats
-from ..engine.stretch import robust_range
+from ..engine.stretch import colour_levels, robust_range
 
 # Spelled out, as a user can delete or change the ramps in QGIS's own library.
 _VIRIDIS = "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde725"
@@ -49,32 +49,42 @@ class Style(Protocol):
 
 @dataclass(frozen=True)
 class Ramp:
+    """There is a level for each of the colours."""
+
     colours: str
-    low: float
-    high: float
+    levels: tuple[float, ...]
+
+    @classmethod
+    def of(cls, colours: str, values: Floats) -> Ramp:
+        return cls(colours, tuple(colour_levels(values, len(colours.split())).tolist()))
+
+    @classmethod
+    def between(cls, colours: str, low: float, high: float) -> Ramp:
+        return cls(colours, tuple(np.linspace(low, high, len(colours.split())).tolist()))
 
     def apply(self, layer: QgsMapLayer) -> None:
         colours = [QColor(name) for name in self.colours.split()]
-        places = np.linspace(0, 1, len(colours)).tolist()
+        low, high = self.levels[0], self.levels[-1]
+        places = [(level - low) / (high - low) for level in self.levels]
         stops = [QgsGradientStop(*stop) for stop in zip(places[1:-1], colours[1:-1], strict=True)]
-        high = self.high if self.high > self.low else self.low + (abs(self.low) or 1.0)
         gradient = QgsGradientColorRamp(colours[0], colours[-1], False, stops)
-        function = QgsColorRampShader(self.low, high, gradient)
-        levels = [self.low + place * (high - self.low) for place in places]
+        function = QgsColorRampShader(low, high, gradient)
         function.setColorRampItemList(
             [
                 QgsColorRampShader.ColorRampItem(v, c, f"{v:.4g}")
-                for v, c in zip(levels, colours, strict=True)
+                for v, c in zip(self.levels, colours, strict=True)
             ]
         )
         legend = QgsColorRampLegendNodeSettings()
-        legend.setMinimumLabel(f"{self.low:.4g}")
+        legend.setMinimumLabel(f"{low:.4g}")
         legend.setMaximumLabel(f"{high:.4g}")
+        # A bar is drawn to an even scale, which would squeeze most of the colours into its foot.
+        legend.setUseContinuousLegend(bool(np.allclose(np.diff(places), places[1])))
         function.setLegendSettings(legend)
-        shader = QgsRasterShader(self.low, high)
+        shader = QgsRasterShader(low, high)
         shader.setRasterShaderFunction(function)
         renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1, shader)
-        renderer.setClassificationMin(self.low)
+        renderer.setClassificationMin(low)
         renderer.setClassificationMax(high)
         layer.setRenderer(renderer)
 
@@ -208,10 +218,10 @@ def raster_style(kind: str, values: Floats, class_names: tuple[str, ...] = ()) -
     low, high = robust_range(values)
     reach = max(-low, high) or 1.0
     styles: dict[str, Style] = {
-        "grade": Ramp(_VIRIDIS, low, high),
-        "error": Ramp(_MAGMA, low, high),
-        "residual": Ramp(_BLUE_TO_RED, -reach, reach),
-        "probability": Ramp(_YELLOW_TO_RED, 0.0, 1.0),
+        "grade": Ramp.of(_VIRIDIS, values),
+        "error": Ramp.of(_MAGMA, values),
+        "residual": Ramp.between(_BLUE_TO_RED, -reach, reach),
+        "probability": Ramp.between(_YELLOW_TO_RED, 0.0, 1.0),
         "inside": InsideOrOutside(),
         "classes": Classes(class_names),
     }

@@ -50,7 +50,7 @@ def _ground(kind: str, grid: Grid, rng: np.random.Generator) -> Floats:
     centres = grid.centres((slice(None), slice(None)))
     length, nugget = rng.uniform(250, 700), rng.uniform(0.05, 0.3)
     stretch = rng.uniform(3, 6) if kind == "anisotropic" else 1.0
-    scores = (1 - nugget) ** 0.5 * _field(grid, length, rng.choice([0.5, 1.0]), stretch, rng)
+    scores = (1 - nugget) ** 0.5 * _field(grid, length, float(rng.choice([0.5, 1.0])), stretch, rng)
     scores += nugget**0.5 * rng.standard_normal(grid.shape)
     if kind == "symmetric":
         return np.maximum(50 + 10 * scores, 1)

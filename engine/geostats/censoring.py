@@ -1,7 +1,6 @@
 """What assays beyond a laboratory's limits could have been, given the samples round them."""
 
 import numpy as np
-from scipy import stats
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri
 
@@ -36,13 +35,16 @@ def draw_censored(places: Floats, values: Floats, censored: Integers | None) -> 
         _slope(values, scores, censored, BELOW_LIMIT),
         _slope(values, scores, censored, ABOVE_LIMIT),
     )
-    start = np.where(censored, censored * stats.norm.pdf(edges) / ndtr(-censored * edges), scores)
+    density = np.exp(-(edges**2) / 2) / np.sqrt(2 * np.pi)
+    start = np.where(censored, censored * density / ndtr(-censored * edges), scores)
     drawn = _gibbs(places, start, edges, censored)
     return np.where(censored, bounds * np.exp(slopes * (drawn - edges)), values)
 
 
 def _shares(bounds: Floats, censored: Integers) -> tuple[Floats, Floats]:
     """Of the ground that is below each value, and not above it, by Kaplan and Meier's method."""
+    from scipy import stats  # slow to load, and most surveys don't need it
+
     is_low, least = censored == BELOW_LIMIT, 0.5 / len(bounds)
     turned = stats.ecdf(stats.CensoredData(-bounds[~is_low], right=-bounds[is_low])).sf
     below, up_to = turned.evaluate(-bounds), turned.evaluate(np.nextafter(-bounds, -np.inf))

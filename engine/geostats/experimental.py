@@ -46,6 +46,10 @@ class ExperimentalVariogram:
     azimuths: Floats
     sums: Floats  # of pairs, distances and half squared differences, each by lag and sector
 
+    def scaled(self, factor: float) -> ExperimentalVariogram:
+        sums = self.sums * np.array([1, 1, factor])[:, None, None]
+        return ExperimentalVariogram(self.edges, self.azimuths, sums)
+
     def omnidirectional(self) -> Lags:
         return _lags(self.sums.sum(axis=2))
 

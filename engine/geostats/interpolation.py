@@ -62,13 +62,19 @@ class FittedInterpolation:
         self.capped = cap_freaks(places, self.site_values) if self.is_chosen else self.site_values
         flags = None if model.variogram or censored is None else censored
         draws = draw_censored(
-            places, self.capped, None if flags is None else merged_flags(flags, self.sites.of_sample)
+            places,
+            self.capped,
+            None if flags is None else merged_flags(flags, self.sites.of_sample),
         )
         self.way_back: WayBack
         if self.is_chosen:
             best = best_transform(places, draws, model.neighbours, model.linear_drift)
             self.transform_name, self.transform = best.name, best.transform
-            self.variogram, self.kriging, self.way_back = best.variogram, best.kriging, best.way_back
+            self.variogram, self.kriging, self.way_back = (
+                best.variogram,
+                best.kriging,
+                best.way_back,
+            )
             return
         self.transform_name = "none" if model.transform == AUTO else model.transform
         self.transform = fit_transform(self.transform_name, places, draws[0])

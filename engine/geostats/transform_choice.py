@@ -63,7 +63,7 @@ def _with_some_error(left_out: Kriged) -> Kriged:
 
 def _loss(observed: Floats, estimates: Floats) -> float:
     """Poisson's deviance, which weighs highs without being ruled by one, times the ranks' error."""
-    shift = _LOSS_SHIFT * np.abs(observed).mean() - min(observed.min(), 0)
+    shift = _LOSS_SHIFT * np.abs(observed).mean() - min(float(observed.min()), 0)
     found, expected = observed + shift, estimates.clip(observed.min()) + shift
     deviance = np.mean(found * np.log(found / expected) - found + expected)
     return float(deviance * np.mean((normal_scores(found) - normal_scores(expected)) ** 2))

@@ -49,6 +49,7 @@ class Trial(NamedTuple):
     variogram: Variogram
     errors: Floats
     source: ExperimentalVariogram
+    scale: float = 1.0  # from the source to the variogram
 
     @property
     def rmse(self) -> float:
@@ -61,10 +62,17 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class VariogramFit:
+    """`ranked` has the normal scores' lags, to the model's scale, if they gave it its shape."""
+
     experimental: ExperimentalVariogram
     variance: float
     variogram: Variogram
     trials: tuple[Trial, ...] = ()
+    ranked: ExperimentalVariogram | None = None
+
+    @property
+    def fitted_to(self) -> ExperimentalVariogram:
+        return self.ranked or self.experimental
 
 
 def fit_variogram(
@@ -93,9 +101,10 @@ def fit_variogram(
             return Trial(name, flat, (means_of_the_others(values) - values)[judged], source)
         kriged = Kriging(variogram).fit_distinct(places, values).leave_some_out(judged)
         errors = kriged.estimate - values[judged]
-        if source is not raw:
-            variogram = variogram.scaled(float(np.mean(errors**2) / kriged.variance.mean()))
-        return Trial(name, variogram, errors, source)
+        if source is raw:
+            return Trial(name, variogram, errors, source)
+        scale = float(np.mean(errors**2) / kriged.variance.mean())
+        return Trial(name, variogram.scaled(scale), errors, source, scale)
 
     def one_structure(name: str, source: ExperimentalVariogram) -> Trial:
         fits = [fit_isotropic(source, [shape]) for shape in shapes]
@@ -120,7 +129,9 @@ def fit_variogram(
             _T_FOR_A_RICHER_MODEL,
             bool(settings.anisotropy),
         )
-    return VariogramFit(raw, float(values.var(ddof=1)), chosen.variogram, tuple(trials))
+    is_ranked = chosen.source is ranked and chosen.variogram.structures
+    shown = ranked.scaled(chosen.scale) if is_ranked else None
+    return VariogramFit(raw, float(values.var(ddof=1)), chosen.variogram, tuple(trials), shown)
 
 
 def judged_sites(count: int) -> Integers:

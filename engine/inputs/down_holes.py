@@ -50,7 +50,7 @@ def _lie_in_runs(places: Floats, levels: Floats, least_rise: float) -> bool:
     if not known.any() or not np.ptp(levels[known]):
         return False
     points = np.column_stack([places, levels])[known]
-    widest = _WIDEST_RUN * np.ptp(places, axis=0).max()
+    widest = _WIDEST_RUN * float(np.ptp(places, axis=0).max())
     count = min(max(_MOST_DISTANCES // len(points), _FEWEST_PROBES), _MOST_PROBES)
     probes = np.random.default_rng(0).permutation(len(points))[:count]
     in_runs = [_is_in_a_run(points - points[probe], least_rise, widest) for probe in probes]

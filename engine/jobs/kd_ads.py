@@ -15,8 +15,10 @@ from ..samples import ReportRequest, Samples
 from ..simulation.anomalies import find_anomalies
 from ..simulation.ensemble import simulate, summarise
 from ..simulation.evidence import MEASURED_REALISATIONS, gather_evidence
+from ..simulation.outlook import Outlook
 from ..simulation.settings import Settings
 from ..simulation.simulation import WHOLE, Simulation
+from .notes import note_freaks
 
 
 def run(
@@ -28,10 +30,11 @@ def run(
     outputs: Mapping[str, GridValues],
     settings: Settings,
     are_classes: bool,
-    sited_by_eye: bool,
+    sited_by_eye: bool | None,
     count: int,
     threshold: float | None,
     least_probability: float,
+    metres_per_unit: float | None,
     wanted: Sequence[str],
     seed: int,
     report: ReportRequest | None,
@@ -46,13 +49,14 @@ def run(
     prepared = model.prepare(area, samples, image, layers)
     for sentence in prepared.notes():
         progress.note(sentence)
+    if guide := prepared.guide:
+        note_freaks(guide.data.values, guide.modelled, progress)
     if threshold is None:
         threshold = prepared.default_threshold
         progress.note(f"Exceedance is of {threshold:.6g}.")
     stage = progress.stage("Simulating", 0.1, 0.9)
-    copying = simulate(
-        prepared, count, outputs["realisations"], MEASURED_REALISATIONS * bool(report), stage
-    )
+    measured = MEASURED_REALISATIONS * bool(report)
+    tally = simulate(prepared, count, outputs["realisations"], measured, stage, threshold)
     for key in set(outputs) & {"spatial", "value", "structure"}:
         outputs[key][WHOLE] = prepared.path_weights[key]
     progress.stage("Summing up the realisations", 0.9, 0.95)
@@ -64,17 +68,16 @@ def run(
         result["image"] = prepared.image.values.astype(np.float32)
     if needed:
         maps = {key: outputs[key][WHOLE] for key in needed}
-        result["anomalies"] = find_anomalies(
-            maps["exceedance"], maps["mean"], least_probability, area.grid.cell_size
-        )
-        progress.note(f"{len(result['anomalies'][1]['rank']):,} anomalies were found.")
+        outlook = Outlook(prepared, threshold, maps)
+        anomalies = find_anomalies(prepared, samples, layers, outlook, least_probability)
+        result["anomalies"] = tuple(anomalies)
+        progress.note(f"{len(anomalies.columns['rank']):,} anomalies were found.")
     if report:
         progress.stage(REPORTING, 0.95, 1)
         from ..report.simulation import write_report  # matplotlib is slow to load
 
         firsts = outputs["realisations"][(slice(MEASURED_REALISATIONS), *WHOLE)]
-        evidence = gather_evidence(
-            prepared, count, firsts, maps, threshold, copying, result["anomalies"][1]
-        )
-        write_report(replace(report, notes=(*report.notes, *prepared.notes())), name, evidence)
+        evidence = gather_evidence(prepared, firsts, maps, outlook, tally, anomalies)
+        noted = replace(report, notes=(*report.notes, *prepared.notes()))
+        write_report(noted, name, samples, evidence, metres_per_unit)
     return result

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ..covariate import CovariateLayer
+from ..geostats.freaks import cap_freaks
 from ..grid import TILE_SIDE
 from ..grid_file import GridValues
 from ..map_area import MapArea, Predictor
@@ -14,7 +15,7 @@ from ..samples import ReportRequest, Samples
 from ..surroundings import Surroundings
 from ..tiling import fill_maps
 from ..validation.knndm import MAP_POINTS
-from .notes import note_repeats
+from .notes import note_freaks, note_repeats
 
 _PREVIEW_CELLS = 150_000
 
@@ -50,8 +51,13 @@ def run(
         progress.stage("Fitting and cross-validating for the mapped area", 0, 0.35),
     )
     note_repeats(len(samples.values), len(fitted.values), progress)
+    if fitted.model.blend_weights:
+        note_freaks(fitted.values, cap_freaks(fitted.samples.coordinates, fitted.values), progress)
     scores = fitted.mapped_area.scores
-    progress.note(f"Error of the map (kNNDM folds): RMSE {scores.rmse:.4g}, R² {scores.r2:.3f}.")
+    progress.note(
+        f"Error of the map (kNNDM folds): RMSE {scores.rmse:.4g}, R² {scores.r2:.3f}, rank "
+        f"correlation {fitted.mapped_area.skill.spearman:.2f}."
+    )
     if threshold is None:
         threshold = fitted.default_threshold
         if "exceedance" in outputs:

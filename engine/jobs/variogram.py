@@ -1,11 +1,12 @@
 """orefield:variogram"""
 
+from ..geostats.censoring import draw_censored
 from ..geostats.sites import average_by_site, require_variation
 from ..geostats.transforms import fit_transform
 from ..geostats.variogram_fit import VariogramSettings, fit_variogram
 from ..limits import MIN_VARIOGRAM_SAMPLES
 from ..progress import REPORTING, Progress
-from ..samples import ReportRequest, Samples
+from ..samples import ReportRequest, Samples, merged_flags
 from .notes import note_repeats
 
 
@@ -23,6 +24,9 @@ def run(
     sites.require(MIN_VARIOGRAM_SAMPLES, "fitting a variogram")
     require_variation(values)
     note_repeats(len(samples.values), len(sites), progress)
+    values = draw_censored(
+        sites.coordinates, values, merged_flags(samples.censored, sites.of_sample)
+    )[0]
     scale = fit_transform(transform, sites.coordinates, values)
     name, values = scale.describe(samples.name), scale.forward(values)
     fit = fit_variogram(sites.coordinates, values, VariogramSettings(**settings), linear_drift)

@@ -25,7 +25,7 @@ def score_rows(comparison: Comparison) -> list[Row]:
         for score, short in _FOLD_SCORES.items():
             spread = Spread.of(run.by_fold(score))._asdict()
             row |= {f"{short}_{statistic}": value for statistic, value in spread.items()}
-        rows.append(row | {"rmse_new": away.rmse, "r2_new": away.r2})
+        rows.append(row | {"rmse_new": away.rmse, "r2_new": away.r2} | run.skill._asdict())
     return rows
 
 

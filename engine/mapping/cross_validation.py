@@ -14,6 +14,7 @@ from ..progress import SILENT, Progress
 from ..validation.intervals import HeldOut
 from ..validation.knndm import held_out_distances
 from ..validation.scores import Scores
+from ..validation.skill import Skill
 from .models import families, fit_family, predict_family
 from .points import Points
 
@@ -27,6 +28,10 @@ class CrossValidation:
     def scores(self) -> Scores:
         """Pooled over the folds."""
         return Scores.of(self.held_out.observed, self.held_out.predicted)
+
+    @property
+    def skill(self) -> Skill:
+        return Skill.of(self.held_out.observed, self.held_out.predicted)
 
     def by_fold(self, score: str) -> Floats:
         """One of `Scores`, in each fold."""

@@ -19,6 +19,7 @@ from ..threshold import default_threshold
 from ..validation.applicability import Applicability
 from ..validation.folds import spatial_folds
 from ..validation.intervals import ErrorModel, HeldOut
+from ..validation.skill import Skill
 from .cross_validation import CrossValidation, cross_validate
 from .models import fit_model
 from .points import Encoding, Points
@@ -101,6 +102,13 @@ class FittedRegressionKriging:
         """Shares that add up to 1, for location and then each covariate."""
         rises = self.model.trend.importances() if self.model.trend else np.zeros(1)
         shares = rises / rises.sum() if rises.any() else np.eye(len(self._encoding.names))[0]
+        if self.model.blend_weights and self.model.trend:  # its forest leaves location to kriging
+            forest, blend = (
+                Skill.of(self.values, each.cross_fitted).of_ranks
+                for each in (self.model.trend, self.model)
+            )
+            shares *= min(forest / (blend or 1), 1)
+            shares[0] += 1 - shares.sum()
         return list(zip(self._encoding.names, shares.tolist(), strict=True))
 
     def held_out_within_bounds(self) -> Flags:

@@ -16,7 +16,7 @@ from ..mapping.points import LOCATION
 from ..mapping.portraits import Portrait, explained_samples
 from ..model_names import MODELS
 from ..stretch import robust_range
-from .figures import BLUE, GREY, ORANGE, PAGE_INCHES, embedded, short
+from .figures import BLUE, GREY, ORANGE, PAGE_INCHES, colour_bar, colour_scale, embedded, short
 from .validation_figures import draw_folds, draw_scatter
 from .variogram_figures import draw_omnidirectional
 
@@ -65,7 +65,7 @@ def variograms(hybrids: dict[str, Portrait], unit: str) -> Figure:
     for name, axes in panels.items():
         if fit := hybrids[name].variogram_fit:
             draw_omnidirectional(axes, fit, None)
-            highest = max(highest, *fit.experimental.omnidirectional().semivariance)
+            highest = max(highest, *fit.fitted_to.omnidirectional().semivariance)
         axes.locator_params(nbins=3)
     axes.set_ylim(0, 1.1 * highest or None)
     figure.supxlabel(f"Distance ({unit})", fontsize=9)
@@ -76,8 +76,8 @@ def variograms(hybrids: dict[str, Portrait], unit: str) -> Figure:
 @embedded
 def estimates(portraits: dict[str, Portrait], inside: Flags, name: str) -> Figure:
     maps = {model: portrait.estimate for model, portrait in portraits.items()}
-    low, high = robust_range(np.concatenate(list(maps.values())))
-    return _small_maps(maps, inside, short(name), vmin=low, vmax=high)
+    scale = colour_scale(np.concatenate(list(maps.values())))
+    return _small_maps(maps, inside, short(name), norm=scale)
 
 
 @embedded
@@ -128,5 +128,5 @@ def _small_maps(maps: dict[str, Floats], inside: Flags, label: str, **style: Any
         cells[inside] = maps[name]
         image = axes.imshow(cells, **style)
         axes.set_axis_off()
-    figure.colorbar(image, ax=figure.axes, extend="both", shrink=0.7, aspect=30, label=label)
+    colour_bar(figure, image, ax=figure.axes, extend="both", shrink=0.7, aspect=30, label=label)
     return figure

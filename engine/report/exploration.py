@@ -6,8 +6,18 @@ from scipy.special import ndtri
 
 from ..exploration import FEWEST_TO_TEST, Exploration, Grouping
 from ..samples import ReportRequest
-from ..stretch import robust_range
-from .figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, plain_scale, short
+from .figures import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PAGE_INCHES,
+    colour_bar,
+    colour_scale,
+    embedded,
+    plain_scale,
+    short,
+)
 from .page import write_page
 from .variogram_figures import draw_omnidirectional
 
@@ -59,13 +69,13 @@ def _spatial(exploration: Exploration) -> Figure:
     samples, fit = exploration.samples, exploration.variogram_fit
     figure = Figure((PAGE_INCHES, 3.9))
     axes = figure.add_subplot(1, 2 if fit else 1, 1, title="Samples", xticks=[], yticks=[])
-    order, (low, high) = np.argsort(samples.values), robust_range(samples.values)
+    order, scale = np.argsort(samples.values), colour_scale(samples.values)
     x, y = samples.coordinates[order].T
     size = float(np.clip(9000 / len(x), 1, 25))
-    dots = axes.scatter(x, y, size, samples.values[order], vmin=low, vmax=high, linewidths=0)
+    dots = axes.scatter(x, y, size, samples.values[order], norm=scale, linewidths=0)
     axes.set_aspect("equal", adjustable="datalim")
     axes.spines[:].set_visible(False)
-    figure.colorbar(dots, extend="both", shrink=0.8)
+    colour_bar(figure, dots, extend="both", shrink=0.8)
     if fit:
         draw_omnidirectional(
             figure.add_subplot(1, 2, 2, title="Variogram"), fit, samples.length_unit

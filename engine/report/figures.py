@@ -4,14 +4,24 @@ import base64
 import functools
 import io
 from collections.abc import Callable
+from typing import Any
 
 import matplotlib
+import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import FuncNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
+from scipy.interpolate import make_interp_spline
+
+from ..arrays import Floats
+from ..stretch import colour_levels
+from .page import number
 
 BLUE, ORANGE, GREY, INK = "#2563a8", "#d9711c", "#98a1ab", "#1f2933"
 PAGE_INCHES = 9.6
+_COLOUR_LEVELS = 9
 
 _STYLE: dict = {
     "text.parse_math": False,  # a $ in a field's name stays a $
@@ -41,6 +51,21 @@ def embedded[**Arguments](draw: Callable[Arguments, Figure]) -> Callable[Argumen
 
 def short(name: str, most: int = 36) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
+
+
+def colour_scale(values: Floats) -> FuncNorm:
+    """As the map has in QGIS. Beyond its ends it goes on evenly."""
+    levels = colour_levels(values, _COLOUR_LEVELS)
+    places = np.linspace(0, 1, _COLOUR_LEVELS)
+    there, back = (make_interp_spline(*pair, k=1) for pair in [(levels, places), (places, levels)])
+    return FuncNorm((there, back), levels[0], levels[-1])
+
+
+def colour_bar(figure: Figure, image: ScalarMappable, **settings: Any) -> None:
+    if isinstance(image.norm, FuncNorm):
+        ticks = image.norm.inverse(np.linspace(0, 1, 5))
+        settings |= {"ticks": ticks, "format": lambda value, _: number(value)}
+    figure.colorbar(image, **settings)
 
 
 def plain_scale(axes: Axes, which: str, scale: str) -> None:

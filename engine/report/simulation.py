@@ -1,15 +1,29 @@
 """The report of orefield:kdads."""
 
+from collections.abc import Callable
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..arrays import Floats
-from ..samples import ReportRequest
+from ..samples import ReportRequest, Samples
+from ..simulation.ensemble import bounds
 from ..simulation.evidence import SimulationEvidence
-from ..stretch import robust_range
-from .figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, plain_scale, short
+from .figures import (
+    BLUE,
+    GREY,
+    INK,
+    ORANGE,
+    PAGE_INCHES,
+    colour_bar,
+    colour_scale,
+    embedded,
+    plain_scale,
+    short,
+)
 from .page import number, write_page
+from .target_figures import LISTED_TARGETS, target_map
 
 _COLOURS = {
     "Realisations": BLUE,
@@ -18,19 +32,44 @@ _COLOURS = {
     "Declustered samples": INK,
 }
 _MOST_PIXELS, _MOST_DOTS = 600, 5000
+_REGIONAL_SQUARE_METRES = 50e6
 
 
-def write_report(request: ReportRequest, name: str, evidence: SimulationEvidence) -> None:
+def write_report(
+    request: ReportRequest,
+    name: str,
+    samples: Samples | None,
+    evidence: SimulationEvidence,
+    metres_per_unit: float | None,
+) -> None:
+    prepared, tally = evidence.prepared, evidence.tally
+    mapped = float(prepared.inside.sum() * prepared.area.grid.cell_size**2)
     write_page(
         request,
         "simulation.html",
         name=name,
+        samples=samples,
         evidence=evidence,
-        prepared=evidence.prepared,
+        prepared=prepared,
+        mapped=mapped,
+        area=_area_words(mapped, metres_per_unit),
+        ranges={"mean": bounds(tally.means), "area": bounds(tally.areas)},
+        listed=LISTED_TARGETS,
+        targets=target_map(evidence, samples),
         maps=_maps(name, evidence),
         distributions=_distributions(name, evidence),
         structure=_structure(evidence),
     )
+
+
+def _area_words(mapped: float, metres_per_unit: float | None) -> Callable[[float], str]:
+    """In the unit that suits the whole map."""
+    square_metres = (metres_per_unit or 0) ** 2
+    size, unit = (1.0, "square map units")
+    if square_metres:
+        is_regional = mapped * square_metres >= _REGIONAL_SQUARE_METRES
+        size, unit = (1e6 / square_metres, "km²") if is_regional else (1e4 / square_metres, "ha")
+    return lambda area: f"{number(area / size)} {unit}"
 
 
 @embedded
@@ -44,21 +83,20 @@ def _maps(name: str, evidence: SimulationEvidence) -> Figure:
     ]
     is_classes = len(evidence.prepared.classes) > 2
     titles = {"mean": "Commonest class" if is_classes else "Mean of the realisations"}
-    titles["exceedance"] = f"Probability above {number(evidence.threshold)}"
+    titles["exceedance"] = f"Probability above {number(evidence.outlook.threshold)}"
     figure = Figure((PAGE_INCHES, 2 * (np.clip(2.8 * grid.rows / grid.columns, 1.2, 4) + 0.4)))
-    low, high = robust_range(evidence.values["Training image"])
+    scale = colour_scale(evidence.values["Training image"])
     for place, key in enumerate([*keys, "exceedance"], 1):
         axes = figure.add_subplot(2, 3, place, title=titles.get(key, key), xticks=[], yticks=[])
         axes.spines[:].set_visible(True)
         style: dict = (
-            {"cmap": "YlOrRd", "vmin": 0, "vmax": 1}
-            if key == "exceedance"
-            else {"vmin": low, "vmax": high}
+            {"cmap": "YlOrRd", "vmin": 0, "vmax": 1} if key == "exceedance" else {"norm": scale}
         )
         step = max(maps[key].shape) // _MOST_PIXELS + 1
         image = axes.imshow(maps[key][::step, ::step], **style)
         if place == 3 or key == "exceedance":
-            figure.colorbar(
+            colour_bar(
+                figure,
                 image,
                 cax=axes.inset_axes((1.03, 0, 0.05, 1)),
                 label=short(name) * (key != "exceedance"),
@@ -118,7 +156,7 @@ def _structure(evidence: SimulationEvidence) -> Figure:
     for way, curves in zip(
         ("north to south", "west to east"), evidence.connectivities, strict=True
     ):
-        panels[f"Connectivity above {number(evidence.threshold)}, {way}"] = curves
+        panels[f"Connectivity above {number(evidence.outlook.threshold)}, {way}"] = curves
     distances = evidence.lags * evidence.prepared.area.grid.cell_size
     for place, (title, curves) in enumerate(panels.items(), 1):
         _draw_curves(

@@ -71,7 +71,7 @@ def model_parts(evidence: Evidence, unit: str) -> Figure:
         axes = panels.pop(0)
         axes.barh(range(len(top)), [100 * share for _, share in top], color=BLUE)
         axes.set_yticks(range(len(top)), [short(name) for name, _ in top])
-        axes.set(title="What the trend relies on", xlabel="Share of importance (%)")
+        axes.set(title="What the model relies on", xlabel="Share of importance (%)")
     if model.variogram_fit:
         draw_omnidirectional(panels[0], model.variogram_fit, unit)
         panels[0].set_title("Variogram")

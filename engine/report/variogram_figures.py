@@ -17,7 +17,7 @@ def draw_omnidirectional(axes: Axes, fit: VariogramFit, unit: str | None) -> Non
     else:
         along = fit.variogram.structures[0].azimuth
         curves = {f"Model, {a % 180:.0f}°": a for a in (along, along + 90)}
-    _draw(axes, fit, fit.experimental.omnidirectional(), curves)
+    _draw(axes, fit, fit.fitted_to.omnidirectional(), curves)
     if unit:
         axes.set(xlabel=f"Distance ({unit})", ylabel="Semivariance")
         axes.legend(loc="lower right")
@@ -30,7 +30,7 @@ def overview(fit: VariogramFit, unit: str) -> Figure:
 
     axes = figure.add_subplot(1, 2, 2, projection="polar", title="Variogram map")
     axes.set(theta_zero_location="N", theta_direction=-1, yticks=[])
-    experimental = fit.experimental
+    experimental = fit.fitted_to
     angles = experimental.azimuths[0] + SECTOR_DEGREES * (np.arange(2 * SECTORS + 1) - 0.5)
     values = np.tile(experimental.semivariance_map(), 2)
     highest = float(np.nanpercentile(values, 95))
@@ -46,9 +46,9 @@ def directions(fit: VariogramFit, unit: str) -> Figure:
     figure = Figure((PAGE_INCHES, 2.7))
     panels = figure.subplots(1, 4, sharex=True, sharey=True)
     sectors = range(0, SECTORS, SECTORS // 4)
-    by_sector = [fit.experimental.directional(sector) for sector in sectors]
+    by_sector = [fit.fitted_to.directional(sector) for sector in sectors]
     for axes, sector, lags in zip(panels, sectors, by_sector, strict=True):
-        azimuth = float(fit.experimental.azimuths[sector])
+        azimuth = float(fit.fitted_to.azimuths[sector])
         _draw(axes, fit, lags, {"Model": azimuth})
         axes.set(title=f"Azimuth {azimuth:g}°", xlabel=f"Distance ({unit})")
         axes.locator_params(axis="x", nbins=3)
@@ -58,10 +58,11 @@ def directions(fit: VariogramFit, unit: str) -> Figure:
 
 
 def _draw(axes: Axes, fit: VariogramFit, lags: Lags, curves: dict[str, float]) -> None:
-    longest = fit.experimental.edges[-1]
+    longest = fit.fitted_to.edges[-1]
     distances = np.linspace(longest / 1000, longest, 200)
     sizes = 5 + 20 * lags.pairs / lags.pairs.max(initial=1)
-    axes.scatter(lags.distance, lags.semivariance, sizes, BLUE, label="Pairs of samples", zorder=3)
+    label = "Pairs of normal scores, to scale" if fit.ranked else "Pairs of samples"
+    axes.scatter(lags.distance, lags.semivariance, sizes, BLUE, label=label, zorder=3)
     for style, (label, azimuth) in zip(("-", "--"), curves.items(), strict=False):
         along = np.outer(distances, [np.sin(np.radians(azimuth)), np.cos(np.radians(azimuth))])
         axes.plot(distances, semivariances(fit.variogram, along), style, color=ORANGE, label=label)

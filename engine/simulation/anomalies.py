@@ -49,7 +49,7 @@ def find_anomalies(
     ranks[kept] = np.arange(len(kept)) + 1
 
     def total(of: Floats | None) -> Floats:
-        return np.bincount(patch, of, count + 1)[kept]
+        return np.bincount(patch, of, count + 1)[kept].astype(float)
 
     by_mean = np.lexsort((means, ranks[patch]))
     peaks = by_mean[total(None).cumsum().astype(int) - 1]
@@ -123,7 +123,9 @@ def _geology(
     def named(shares: Floats) -> str:
         order = np.argsort(-shares, kind="stable")
         main = order[shares[order] >= min(_LEAST_SHARE_OF_A_ROCK, shares.max(initial=0) or 1)]
-        return ", ".join(f"{layer.covariate.class_name(classes[i])} ({shares[i]:.0%})" for i in main)
+        return ", ".join(
+            f"{layer.covariate.class_name(classes[i])} ({shares[i]:.0%})" for i in main
+        )
 
     sizes = np.bincount(ranks, minlength=count + 1)[1:]
     return np.array([named(shares) for shares in tally / sizes[:, None]], dtype=str)

@@ -9,7 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Integers
-from .grid_statistics import Copying, connectivity, grid_variogram, jensen_shannon
+from .anomalies import Anomalies
+from .ensemble import Tally
+from .grid_statistics import connectivity, grid_variogram, jensen_shannon
+from .outlook import Outlook
 from .simulation import PreparedSimulation
 
 MEASURED_REALISATIONS = 8
@@ -51,14 +54,13 @@ class SimulationEvidence:
     """The curves are by name, with a row for each field that was measured."""
 
     prepared: PreparedSimulation
-    count: int
-    threshold: float
+    outlook: Outlook
+    tally: Tally
     maps: dict[str, Floats]
     values: dict[str, Floats]
     tails: dict[str, Tails]
     divergences: Floats
-    copying: list[Copying]
-    anomalies: dict[str, np.ndarray]
+    anomalies: Anomalies
     lags: Integers
     variograms: dict[str, Floats]
     cross_variograms: Floats | None
@@ -67,14 +69,14 @@ class SimulationEvidence:
 
 def gather_evidence(
     prepared: PreparedSimulation,
-    count: int,
     realisations: Floats,
     summaries: dict[str, Floats],
-    threshold: float,
-    copying: list[Copying],
-    anomalies: dict[str, np.ndarray],
+    outlook: Outlook,
+    tally: Tally,
+    anomalies: Anomalies,
 ) -> SimulationEvidence:
-    """`realisations` are the first few of `count`."""
+    """`realisations` are the first few."""
+    threshold = outlook.threshold
     image, data, are_classes = prepared.image.values[0], prepared.data, prepared.model.are_classes
     fields = {"Realisations": realisations, "Training image": image[None]}
     if data and not are_classes:
@@ -103,13 +105,12 @@ def gather_evidence(
 
     return SimulationEvidence(
         prepared,
-        count,
-        threshold,
+        outlook,
+        tally,
         maps | summaries,
         values,
         tails,
         np.array([jensen_shannon(some_values(r), values["Training image"]) for r in realisations]),
-        copying,
         anomalies,
         lags,
         curves(lambda field: grid_variogram(field, lags, are_classes=are_classes)),

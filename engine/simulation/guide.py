@@ -20,6 +20,8 @@ from .conditioning import Conditioning
 from .made_up_truth import MadeUpTruth
 from .siting import Siting, shortfall
 
+_NOTABLE_SHORTFALL = 0.06
+
 
 class Guide:
     """With covariates, a forest of them is the trend, for as much as it predicts out of bag.
@@ -63,6 +65,11 @@ class Guide:
         self.mean: Floats = self.as_planned - siting.mean_strength * self.shortfall
         self.made_up_truth = MadeUpTruth(self.variogram, area.grid, data)
 
+    @property
+    def siting_matters(self) -> bool:
+        """It is unknown, and the two readings are well apart."""
+        return 0 < self.siting.share < 1 and bool(np.nanmean(self.shortfall) > _NOTABLE_SHORTFALL)
+
     def errors(self, count: int, rng: np.random.Generator) -> Floats:
         """Fields that could be the kriging's error: what it misses of a made-up truth."""
 
@@ -71,7 +78,7 @@ class Guide:
             return on_grid - self._kriged(sampled, with_variance=False)["estimate"]
 
         errors = np.array(parallel_map(error, rng.spawn(count)))
-        return self.made_up_truth.tempered(errors, np.nanmean(self.deviation**2))
+        return self.made_up_truth.tempered(errors, float(np.nanmean(self.deviation**2)))
 
     def _is_mapped(self, field: Floats) -> Flags:
         data, is_mapped = self.data, self.data.on_grid.copy()

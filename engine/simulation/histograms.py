@@ -24,15 +24,15 @@ class Histograms:
         picks = by_score[_middles(min(wanted, self._count), self._count).round().astype(int)]
         self._cells = np.unravel_index(np.sort(picks), cells.shape)
         self._means, self._shortfalls = guide.as_planned[self._cells], guide.shortfall[self._cells]
-        self._variance = np.mean(guide.deviation[self._cells] ** 2)
+        self._variance = float(np.mean(guide.deviation[self._cells] ** 2))
         places = guide.area.grid.centres_of(*self._cells)
-        self._weights = nearest_weights(
-            guide.variogram, data.places, places, _NEIGHBOURS
-        )[0]
+        self._weights = nearest_weights(guide.variogram, data.places, places, _NEIGHBOURS)[0]
 
     def draw(self, number: int | None, rng: np.random.Generator) -> Floats:
         """A value for each of the cells, from low to high."""
-        scale = NormalScores.of(self._values, self._shares * rng.exponential(size=len(self._shares)))
+        scale = NormalScores.of(
+            self._values, self._shares * rng.exponential(size=len(self._shares))
+        )
         on_grid, sampled = self._truth.draw(rng)
         errors = self._truth.tempered(on_grid[self._cells] - self._kriged(sampled), self._variance)
         # The variogram rests on the same few samples, so the errors' size is in doubt too.

@@ -26,7 +26,10 @@ class MadeUpTruth:
 
     def draw(self, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """On the grid, and at the samples."""
-        truth, sampled = self._field.draw(rng), rng.normal(0, self._sill**0.5, len(self._is_covered))
+        truth, sampled = (
+            self._field.draw(rng),
+            rng.normal(0, self._sill**0.5, len(self._is_covered)),
+        )
         sampled[self._is_covered] = truth[self._samples]
         return truth[self._grid], sampled
 

@@ -23,7 +23,7 @@ class Outlook:
         self.threshold, self._guide, self._summaries = threshold, prepared.guide, summaries
         self._are_classes, inside = prepared.model.are_classes, prepared.inside
         if guide := self._guide:
-            self.background = float(guide.scale.values_at(np.nanmedian(guide.mean)))
+            self.background = float(np.median(guide.scale.values_at(guide.mean[inside])))
             margin = guide.mean - np.float32(guide.scale.score_to_exceed(threshold))
             self.probability: Floats = ndtr(margin / guide.deviation.clip(1e-6))
         else:

@@ -108,7 +108,9 @@ class PreparedSimulation:
             self.guide = Guide(data, self.sample_weights, area, layers, SITINGS[model.sited_by_eye])
         if image is not None:
             scale = (
-                self.guide.scale if self.guide else NormalScores.of(data.values, self.sample_weights)
+                self.guide.scale
+                if self.guide
+                else NormalScores.of(data.values, self.sample_weights)
             )
             self.image = TrainingImage.rescaled(image, scale, self.guide)
         elif self.guide:
@@ -179,6 +181,14 @@ class PreparedSimulation:
             self.area.grid, self.inside, self.data, expected, semivariances, self.model.settings
         )
 
+    @cached_property
+    def histograms(self) -> Histograms | None:
+        """Of the mapped cells that hold no sample."""
+        if not (guide := self.guide):
+            return None
+        is_open = self.inside & np.isnan(guide.data.gridded(self.inside.shape, guide.modelled))
+        return Histograms(guide, is_open) if is_open.any() else None
+
     def sampler(self, settings: Settings | None = None) -> Sampler:
         """Other `settings` may change how the image is sampled, but not how it was made."""
         settings, data, guide = settings or self.model.settings, self.data, self.guide
@@ -191,9 +201,7 @@ class PreparedSimulation:
             if settings.knowledge_driven:
                 weights = np.prod(list(self.path_weights.values()), axis=0)  # Eq. 4
         task = Task(self.inside, values, scores, guide.mean if guide else None, weights)
-        is_open = self.inside & np.isnan(values)
-        histograms = Histograms(guide, is_open) if guide and is_open.any() else None
-        return Sampler(self.image, task, self.model.are_classes, settings, histograms)
+        return Sampler(self.image, task, self.model.are_classes, settings, self.histograms)
 
     def for_each[Result](
         self, task: Callable[[np.random.Generator, int], Result], count: int, progress: Progress
