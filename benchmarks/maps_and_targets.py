@@ -33,7 +33,7 @@ def _mapped(survey: Survey) -> tuple[Floats, Floats]:
 
 def _map_scores(truth: Floats, estimate: Floats, lower: Floats, upper: Floats) -> list[float]:
     within, is_top = (lower <= truth) & (truth <= upper), estimate >= np.quantile(estimate, 0.9)
-    return [estimate.mean() / truth.mean() - 1, within.mean(), within[is_top].mean()]
+    return [float(estimate.mean() / truth.mean() - 1), within.mean(), within[is_top].mean()]
 
 
 def kriging(survey: Survey) -> list[float]:
@@ -67,7 +67,7 @@ def totals(survey: Survey, prepared: PreparedSimulation) -> list[float]:
     sampled, threshold = prepared.data.values, prepared.default_threshold
 
     def of(values: Floats) -> list[float]:
-        return [values.mean(), np.mean(values > threshold).item()]
+        return [float(values.mean()), float(np.mean(values > threshold))]
 
     draws = (prepared.histograms.draw(n, prepared.generator(n)) for n in range(_REALISATIONS))
     found = np.array([of(np.append(drawn, sampled)) for drawn in draws])

@@ -121,6 +121,8 @@ class FittedInterpolation:
             estimate, variance = self._averaged(coordinates, block, scores.variance)
             bounds = bounds + (estimate - centre.estimate) if with_bounds else bounds
         clipped = int(np.count_nonzero(estimate < self._floor))
+        if with_bounds:  # a very long tail can draw the mean past a percentile
+            bounds = np.array([np.minimum(bounds[0], estimate), np.maximum(bounds[1], estimate)])
         lower, upper = np.maximum(bounds, self._floor)
         return Interpolated(np.maximum(estimate, self._floor), variance, lower, upper, clipped)
 

@@ -21,6 +21,9 @@ _STEADY_LEVEL = 1.5
 # In samples' worth of evidence that errors are the same size at every level.
 _SHRINKAGE = 10
 _STEP_FACTORS = (0.5, 1.5)
+# Of the assays' range. A smooth variogram can carry a slope far beyond the highest sample.
+_OVERSHOOT = 0.25
+_MANY_TIES = 0.02
 
 
 class Bounds(NamedTuple):
@@ -85,6 +88,10 @@ class Calibrated:
         # Far from samples, a logarithm's errors would reach values that no assay comes near.
         least, most = transform.values_at(np.array([scores.min(), scores.max()]))
         possible = np.minimum(possible, 2 * most - least)
+        self._least, self._above_ties = least, least
+        if np.mean(scores == scores.min()) > _MANY_TIES and np.ptp(scores):
+            self._above_ties = transform.values_at(scores[scores > scores.min()]).min()
+        self._ceiling = most + _OVERSHOOT * (most - least)
         mean, median = possible.mean(axis=-1), transform.values_at(self._knots)[:, None]
         tails = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
         # As steps from the median, which vanish at a sample, so that the map honours it.
@@ -98,11 +105,14 @@ class Calibrated:
 
     def back(self, kriged: Kriged) -> Kriged:
         step, error = self._look_up(kriged, self._mean, self._error)
-        return Kriged(self._transform.values_at(kriged.estimate) + step, error**2)
+        median = self._transform.values_at(kriged.estimate)
+        return Kriged(np.minimum(median + step, self._ceiling), error**2)
 
     def bounds(self, kriged: Kriged) -> Bounds:
         steps = self._look_up(kriged, *self._bounds)
-        return Bounds(*(self._transform.values_at(kriged.estimate) + steps))
+        lower, upper = self._transform.values_at(kriged.estimate) + steps
+        # Where many assays share the lowest value, nothing lies between it and the next.
+        return Bounds(np.where(lower < self._above_ties, lower.clip(max=self._least), lower), upper)
 
     def _look_up(self, kriged: Kriged, *tables: Floats) -> list[Floats]:
         rows = np.interp(kriged.estimate, self._knots, np.arange(_ROWS))

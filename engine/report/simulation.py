@@ -23,7 +23,7 @@ from .figures import (
     short,
 )
 from .page import number, write_page
-from .target_figures import LISTED_TARGETS, target_map
+from .target_figures import target_map
 
 _COLOURS = {
     "Realisations": BLUE,
@@ -54,7 +54,6 @@ def write_report(
         mapped=mapped,
         area=_area_words(mapped, metres_per_unit),
         ranges={"mean": bounds(tally.means), "area": bounds(tally.areas)},
-        listed=LISTED_TARGETS,
         targets=target_map(evidence, samples),
         maps=_maps(name, evidence),
         distributions=_distributions(name, evidence),
@@ -83,7 +82,7 @@ def _maps(name: str, evidence: SimulationEvidence) -> Figure:
     ]
     is_classes = len(evidence.prepared.classes) > 2
     titles = {"mean": "Commonest class" if is_classes else "Mean of the realisations"}
-    titles["exceedance"] = f"Probability above {number(evidence.outlook.threshold)}"
+    titles["exceedance"] = f"Probability above {evidence.outlook.threshold:g}"
     figure = Figure((PAGE_INCHES, 2 * (np.clip(2.8 * grid.rows / grid.columns, 1.2, 4) + 0.4)))
     scale = colour_scale(evidence.values["Training image"])
     for place, key in enumerate([*keys, "exceedance"], 1):
@@ -156,7 +155,7 @@ def _structure(evidence: SimulationEvidence) -> Figure:
     for way, curves in zip(
         ("north to south", "west to east"), evidence.connectivities, strict=True
     ):
-        panels[f"Connectivity above {number(evidence.outlook.threshold)}, {way}"] = curves
+        panels[f"Connectivity above {evidence.outlook.threshold:g}, {way}"] = curves
     distances = evidence.lags * evidence.prepared.area.grid.cell_size
     for place, (title, curves) in enumerate(panels.items(), 1):
         _draw_curves(

@@ -9,10 +9,8 @@ from ..samples import Samples
 from ..simulation.evidence import SimulationEvidence
 from .figures import GREY, INK, PAGE_INCHES, embedded
 from .grid_figures import draw_map, map_height
-from .page import number
 
-LISTED_TARGETS = 20
-_MOST_PIXELS = 700
+_NUMBERED, _MOST_PIXELS = 10, 700
 
 
 @embedded
@@ -33,9 +31,7 @@ def target_map(evidence: SimulationEvidence, samples: Samples | None) -> Figure:
         x, y = grid.left + across * grid.cell_size, grid.top - rows * grid.cell_size
         axes.contour(x, y, is_target, [0.5], colors=INK, linewidths=0.7)
     halo = [withStroke(linewidth=2.5, foreground="white")]
-    for rank, *place in zip(
-        *(columns[key][:LISTED_TARGETS] for key in ("rank", "x", "y")), strict=True
-    ):
+    for rank, *place in zip(*(columns[key][:_NUMBERED] for key in ("rank", "x", "y")), strict=True):
         axes.annotate(
             str(rank),
             tuple(place),
@@ -45,6 +41,6 @@ def target_map(evidence: SimulationEvidence, samples: Samples | None) -> Figure:
             path_effects=halo,
         )
     axes.locator_params(nbins=5)
-    label = f"Probability above {number(evidence.outlook.threshold)}"
+    label = f"Probability above {evidence.outlook.threshold:g}"
     figure.colorbar(image, shrink=0.8, label=label)
     return figure

@@ -13,10 +13,9 @@ from ..samples import Samples
 from .outlook import Outlook
 from .simulation import WHOLE, PreparedSimulation
 
-# A smaller patch with no high sample in it is too slight to visit.
-_FEWEST_CELLS = 4
-# A high sample stands for the ground within this share of the way to its nearest neighbour.
-_SAMPLE_REACH, _MOST_REACH_IN_SPACINGS = 0.25, 2
+# A sample stands for the ground within this share of the way to its nearest neighbour. Patches
+# that near each other are one target, and a smaller one with no high sample is too slight to visit.
+_SAMPLE_REACH, _MOST_TIMES_USUAL, _FEWEST_CELLS = 0.25, 2, 4
 _LEAST_SHARE_OF_A_ROCK = 0.2
 
 
@@ -35,11 +34,14 @@ def find_anomalies(
     """They rank by their expected excess over the background, times their area."""
     grid, inside = prepared.area.grid, prepared.inside
     at, assays, is_high = _samples_on_the_map(prepared, samples, outlook.threshold)
+    reaches, usual_reach = _reaches(at)
     is_likely = outlook.probability >= np.float32(least_probability)
-    patches, count = ndimage.label(
-        inside & (is_likely | _round_samples(grid.shape, at, is_high)), np.ones((3, 3))
-    )
-    is_kept = np.bincount(patches.ravel(), minlength=count + 1) >= _FEWEST_CELLS
+    is_target = inside & (is_likely | _discs(grid.shape, at[is_high], reaches[is_high]))
+    bridged = ndimage.maximum_filter(is_target, 2 * int(usual_reach / 2 + 0.5) + 1)
+    patches, count = ndimage.label(bridged, np.ones((3, 3)))
+    patches *= is_target
+    fewest = max(_FEWEST_CELLS, np.pi * usual_reach**2)
+    is_kept = np.bincount(patches.ravel(), minlength=count + 1) >= fewest
     is_kept[patches[tuple(at[is_high].T)]], is_kept[0] = True, False
     cells = np.nonzero(is_kept[patches])
     patch, means = patches[cells], outlook.means_at(cells)
@@ -92,15 +94,18 @@ def _samples_on_the_map(
     return at[is_mapped], some.values, some.is_above(threshold)
 
 
-def _round_samples(shape: tuple[int, ...], at: Integers, is_high: Flags) -> Flags:
-    """The cells that the high samples stand for, so that no target shrinks with the cells."""
-    near = np.zeros(shape, dtype=bool)
-    near[tuple(at[is_high].T)] = True
+def _reaches(at: Integers) -> tuple[Floats, float]:
+    """How far each sample stands for, in cells, and how far the usual one does."""
     if len(distinct := np.unique(at, axis=0)) < 2:
-        return near
-    gaps = KDTree(distinct).query(at, [2])[0][:, 0]
-    reaches = _SAMPLE_REACH * np.minimum(gaps, _MOST_REACH_IN_SPACINGS * np.median(gaps))
-    for cell, reach in zip(at[is_high], reaches[is_high], strict=True):
+        return np.zeros(len(at)), 0.0
+    reaches = _SAMPLE_REACH * KDTree(distinct).query(at, [2])[0][:, 0]
+    usual = float(np.median(reaches))
+    return np.minimum(reaches, _MOST_TIMES_USUAL * usual), usual
+
+
+def _discs(shape: tuple[int, ...], at: Integers, reaches: Floats) -> Flags:
+    near = np.zeros(shape, dtype=bool)
+    for cell, reach in zip(at, reaches, strict=True):
         low, high = np.maximum(cell - int(reach), 0), np.minimum(cell + int(reach) + 1, shape)
         rows, columns = np.ogrid[low[0] : high[0], low[1] : high[1]]
         near[rows, columns] |= np.hypot(rows - cell[0], columns - cell[1]) <= reach

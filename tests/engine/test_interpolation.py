@@ -40,7 +40,7 @@ def test_lognormal_data_gets_the_textbook_mean(lognormal):
 def test_many_zeros_do_not_inflate_the_mean_of_logs(lognormal):
     places, values = lognormal[0], np.maximum(np.log(lognormal[1]) + 0.5, 0)
     fitted = Interpolation(transform="log").fit(places[:900], values[:900])
-    assert fitted.variance_factor < 0.7
+    assert fitted.way_back.factor < 0.7
     assert fitted.predict(places[900:]).estimate.mean() == pytest.approx(values.mean(), rel=0.1)
 
 

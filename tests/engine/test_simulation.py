@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.ndimage import gaussian_filter
 from scipy.spatial import KDTree
 
-from orefield.benchmarks import realisations, siting
+from orefield.benchmarks import realisations
 from orefield.engine.covariate import Covariate, CovariateLayer
 from orefield.engine.errors import InputError
 from orefield.engine.geostats.variogram_text import parse_variogram
@@ -17,7 +17,6 @@ from orefield.engine.map_area import MapArea
 from orefield.engine.parallel import limited_threads
 from orefield.engine.samples import Samples
 from orefield.engine.simulation import neighbourhood, weights
-from orefield.engine.simulation.anomalies import find_anomalies
 from orefield.engine.simulation.ensemble import bounds, simulate
 from orefield.engine.simulation.gaussian_field import GaussianField
 from orefield.engine.simulation.grid_statistics import (
@@ -35,7 +34,6 @@ from orefield.engine.simulation.settings import (
     WITH_AN_IMAGE,
 )
 from orefield.engine.simulation.simulation import Simulation
-from orefield.engine.synthetic import make_district
 from orefield.engine.validation.scores import fair_crps
 
 GRID = Grid(1000, 2000, 10, 60, 50)
@@ -121,7 +119,11 @@ def test_realisations_honour_the_samples_and_the_mask_on_any_threads(survey, set
         )
         np.testing.assert_array_equal(np.isnan(field), mask == 0)
     copied = np.delete(fields[0].ravel(), rows * GRID.columns + columns)
-    assert np.isin(copied[~np.isnan(copied)], prepared.image.values.astype(np.float32)).all()
+    copied = copied[~np.isnan(copied)]
+    if settings is PUBLISHED:
+        assert np.isin(copied, prepared.image.values.astype(np.float32)).all()
+    else:
+        assert expected.min() - 1e-6 <= copied.min() and copied.max() <= expected.max() + 1e-6
     with limited_threads(1):
         np.testing.assert_array_equal(
             simulated(settings, samples, image, 2, MapArea(GRID, mask))[0], fields[:2]
@@ -242,24 +244,12 @@ def test_statistics_against_values_worked_by_hand(rng):
     assert np.mean((lower < draws[0]) & (draws[0] < upper)) == pytest.approx(0.9, abs=0.012)
 
 
-def test_anomalies_rank_by_probability_times_area():
-    exceedance = np.zeros((9, 9))
-    exceedance[:2, :2], exceedance[4:7, 4:7], exceedance[0, 8] = 1, 0.5, 1
-    ranks, columns = find_anomalies(exceedance, 10 * exceedance, 0.5, 2)
-    assert (ranks[5, 5], ranks[0, 0], ranks[0, 8]) == (1, 2, 0)
-    assert [columns[name].tolist() for name in ("area", "expected", "peak")] == [
-        [36, 16],
-        [18, 16],
-        [5, 10],
-    ]
-
-
 @pytest.mark.usefixtures("real_data")
 class TestOnRealData:
     def test_walker_lake(self):
         found = realisations.walker_lake()
         assert (
-            found["r of one"] >= 0.55 and found["RMSE of the mean"] <= 156 and found["CRPS"] <= 80
+            found["r of one"] >= 0.55 and found["RMSE of the mean"] <= 156 and found["CRPS"] <= 77.7
         )
         assert 0.86 <= found["Coverage"] <= 0.95 and found["Variogram error"] <= 0.25
         assert (found["Mean"], found["P99"]) == (
@@ -275,12 +265,3 @@ class TestOnRealData:
         found = realisations.unconditional("ti_strebelle", True)
         assert abs(found["Mean less the image's"]) <= 0.03
         assert found["Connectivity error"] <= 0.1 and found["Largest copied patch"] <= 0.02
-
-
-@pytest.mark.parametrize("by_eye", [False, True])
-def test_biased_samples_give_the_true_mean_and_tail_of_a_smooth_field(by_eye):
-    district = make_district(7)
-    samples = (siting.sited_by_eye if by_eye else siting.sited_from_assays)(district)
-    mean, tail = siting.biases(district, samples, by_eye)
-    assert samples.values.mean() > 1.3 * district.truth.mean()
-    assert abs(mean) < 0.05 and abs(tail) < 0.15

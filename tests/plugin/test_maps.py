@@ -69,8 +69,9 @@ def test_blocks_are_surer_than_points(survey_csv):
     assert (block < point).all()
 
 
-@pytest.mark.parametrize("scale", [{}, {"TRANSFORM": "normal score"}, {"DRIFT": "linear"}])
-def test_the_variograms_text_gives_the_map_that_kriging_fits_itself(survey_csv, scale):
+@pytest.mark.parametrize(("transform", "drift"), [("none", 0), ("normal score", 0), ("none", 1)])
+def test_the_variograms_text_gives_the_map_that_kriging_fits_itself(survey_csv, transform, drift):
+    scale = {"TRANSFORM": transform, "DRIFT": drift}
     text = run("variogram", INPUT=survey_csv, FIELD="Cu", **scale)["VARIOGRAM"]
     fitted, given = krige(survey_csv, **scale), krige(survey_csv, VARIOGRAM=text, **scale)
     assert fitted["VARIOGRAM_USED"] == text

@@ -36,7 +36,7 @@ def test_the_best_model_is_mapped_with_the_faults_as_covariates(district, tmp_pa
     assert used["MODEL"] == "Random forest + ordinary kriging"
     assert used["COVARIATES"].count(".tif") == 2 + len(rasters)
     truth = read_raster(district / "synthetic_true_cu.tif")
-    assert read_raster(results["estimate"]).mean() == pytest.approx(truth.mean(), rel=0.15)
+    assert np.nanmean(read_raster(results["estimate"])) == pytest.approx(truth.mean(), rel=0.15)
 
 
 @pytest.mark.parametrize("domains", ["", "mineralization"])
