@@ -106,7 +106,7 @@ class Algorithm(OreFieldAlgorithm):
                 by_default=True,
             ),
             parameters.table(
-                "ANOMALIES", "Anomalies", "Ranked targets.", by_default=True, kind="VectorPolygon"
+                "ANOMALIES", "Anomalies", "Targets, richest first.", by_default=True, kind="VectorPolygon"
             ),
             advanced(raster("IMAGE", "Training image used", ""), "As it was built or rescaled."),
             *(
