@@ -2,13 +2,10 @@
 
 
 def classFactory(iface: object) -> object:
-    from .provider.least_versions import Refusal, shortfall
+    from .provider.plugin.least_versions import Refusal, shortfall
 
     if message := shortfall():
         return Refusal(iface, message)
-    from .provider.early_start import start_named_job
-
-    start_named_job()
-    from .provider.plugin import OreFieldPlugin
+    from .provider.plugin.registration import OreFieldPlugin
 
     return OreFieldPlugin(iface)

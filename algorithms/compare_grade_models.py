@@ -4,15 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.hole_samples import read_hole_samples
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import table
-from ..provider.request import Request
-from ..provider.styles import Graded
-from ..provider.vectors import VectorOutput
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import table
+from ..provider.framework.request import Request
+from ..provider.read.hole_samples import read_hole_samples
+from ..provider.write.outputs import Outputs
+from ..provider.write.styles import Graded
+from ..provider.write.vectors import VectorOutput
 
 
 class Algorithm(OreFieldAlgorithm):

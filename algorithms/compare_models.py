@@ -2,19 +2,19 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
-from ..engine.model_names import MODELS
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.area import AreaPlan
-from ..provider.choices import choice
-from ..provider.covariates import Covariates
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import advanced, table
-from ..provider.request import Request
-from ..provider.samples import read_samples
-from ..provider.styles import Graded
-from ..provider.vectors import VectorOutput
+from ..engine.mapping.model_names import MODELS
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.choices import choice
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import advanced, table
+from ..provider.framework.request import Request
+from ..provider.read.area import AreaPlan
+from ..provider.read.covariates import Covariates
+from ..provider.read.samples import read_samples
+from ..provider.write.outputs import Outputs
+from ..provider.write.styles import Graded
+from ..provider.write.vectors import VectorOutput
 
 
 class Algorithm(OreFieldAlgorithm):
@@ -58,7 +58,7 @@ class Algorithm(OreFieldAlgorithm):
             samples=samples,
             area=plan.area(job),
             layers=covariates.on_grid(plan.grid, job),
-            surroundings=covariates.surroundings(models or list(MODELS), plan.grid, job),
+            patches=covariates.patches(models or list(MODELS), plan.grid, job),
             models=models,
             published=request.choice("PROTOCOL") == "published",
             folds=request.read("Int", "FOLDS"),

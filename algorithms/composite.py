@@ -11,19 +11,19 @@ from qgis.core import (
     QgsProcessingParameterMultipleLayers,
 )
 
-from ..engine.inputs.names import distinct_names
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.choices import choice
-from ..provider.crs import length_unit, metres_per_unit
-from ..provider.drill_tables import DrillReader
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import advanced, explained, text
-from ..provider.records import as_labels
-from ..provider.request import Request
-from ..provider.styles import Graded, Plain
-from ..provider.vectors import VectorOutput
+from ..engine.tables.names import distinct_names
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.choices import choice
+from ..provider.framework.crs import length_unit, metres_per_unit
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import advanced, explained, text
+from ..provider.framework.request import Request
+from ..provider.read.drill_tables import DrillReader
+from ..provider.write.outputs import Outputs
+from ..provider.write.records import as_labels
+from ..provider.write.styles import Graded, Plain
+from ..provider.write.vectors import VectorOutput
 
 _DEFAULT_METRES = 2.0
 _COLUMNS = {

@@ -2,13 +2,13 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.covariates import Covariates
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.request import Request
-from ..provider.samples import read_survey
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.job import Job
+from ..provider.framework.request import Request
+from ..provider.read.covariates import Covariates
+from ..provider.read.samples import read_survey
+from ..provider.write.outputs import Outputs
 
 
 class Algorithm(OreFieldAlgorithm):

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsFeature, QgsProcessingParameterMultipleLayers
 
-from ..engine.arrays import Floats, Integers
-from ..engine.inputs.names import distinct_names
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.block_models import BlockModel
-from ..provider.job import Job
-from ..provider.layers import layer_list
-from ..provider.outputs import Outputs
-from ..provider.parameters import explained
-from ..provider.records import Columns, as_labels, as_points, features_for, fields_for
-from ..provider.request import Request
-from ..provider.styles import Graded
-from ..provider.vectors import VectorOutput
+from ..engine.runtime.arrays import Floats, Integers
+from ..engine.tables.names import distinct_names
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.job import Job
+from ..provider.framework.layers import layer_list
+from ..provider.framework.parameters import explained
+from ..provider.framework.request import Request
+from ..provider.write.block_models import BlockModel
+from ..provider.write.outputs import Outputs
+from ..provider.write.records import Columns, as_labels, as_points, features_for, fields_for
+from ..provider.write.styles import Graded
+from ..provider.write.vectors import VectorOutput
 
 _BLOCKS_AT_A_TIME, _STEP_BETWEEN_STYLED = 50_000, 23
 _PLACE_AND_SHAPE = ("x", "y", "z", "size_x", "size_y", "size_z", "rotation")

@@ -8,17 +8,17 @@ from qgis.core import (
     QgsProcessingParameterFolderDestination,
 )
 
-from ..engine import limits
 from ..engine.contract.grade_model import REALISATIONS, GradeModelResult, GradeModelSpec
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.block_models import stated_metres
-from ..provider.hole_samples import read_block_area, read_hole_samples
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import advanced, explained, optional_number, raster
-from ..provider.request import Request
+from ..engine.runtime import limits
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import advanced, explained, optional_number, raster
+from ..provider.framework.request import Request
+from ..provider.read.hole_samples import read_block_area, read_hole_samples
+from ..provider.write.block_models import stated_metres
 from ..provider.write.grade_model import GradeModelWriter
+from ..provider.write.outputs import Outputs
 
 
 class Algorithm(OreFieldAlgorithm):

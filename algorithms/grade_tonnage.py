@@ -4,16 +4,16 @@ from typing import Any
 
 from qgis.core import Qgis, QgsProcessingParameterBoolean, QgsProcessingParameterNumber
 
-from ..engine.inputs.units import GRADE_UNITS, HEAVIEST, LIGHTEST, USUAL_DENSITY
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.choices import choice
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import advanced, explained, text
-from ..provider.request import Request
-from ..provider.tonnage import TonnageReader
-from ..provider.vectors import VectorOutput
+from ..engine.tables.units import GRADE_UNITS, HEAVIEST, LIGHTEST, USUAL_DENSITY
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.choices import choice
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import advanced, explained, text
+from ..provider.framework.request import Request
+from ..provider.read.tonnage import TonnageReader
+from ..provider.write.outputs import Outputs
+from ..provider.write.vectors import VectorOutput
 
 
 class Algorithm(OreFieldAlgorithm):

@@ -4,24 +4,25 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsProcessingParameterNumber
 
-from ..engine import limits
 from ..engine.errors import InputError
-from ..provider import parameters, simulation
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.area import AreaPlan
-from ..provider.choices import choice
-from ..provider.covariates import Covariates
-from ..provider.crs import metres_per_unit
-from ..provider.geotiff import Layout
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import advanced, explained, raster
-from ..provider.polygons import outlines
-from ..provider.rasters import Map, RasterOutput
-from ..provider.request import Request
-from ..provider.samples import read_samples
-from ..provider.styles import Outlined
-from ..provider.vectors import VectorOutput
+from ..engine.runtime import limits
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.choices import choice
+from ..provider.framework.crs import metres_per_unit
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import advanced, explained, raster
+from ..provider.framework.request import Request
+from ..provider.read import simulation
+from ..provider.read.area import AreaPlan
+from ..provider.read.covariates import Covariates
+from ..provider.read.polygons import outlines
+from ..provider.read.samples import read_samples
+from ..provider.write.geotiff import Layout
+from ..provider.write.outputs import Outputs
+from ..provider.write.rasters import Map, RasterOutput
+from ..provider.write.styles import Outlined
+from ..provider.write.vectors import VectorOutput
 
 _VARIABLES = {
     "auto": "Decide from the training image",
@@ -106,7 +107,11 @@ class Algorithm(OreFieldAlgorithm):
                 by_default=True,
             ),
             parameters.table(
-                "ANOMALIES", "Anomalies", "Targets, richest first.", by_default=True, kind="VectorPolygon"
+                "ANOMALIES",
+                "Anomalies",
+                "Targets, richest first.",
+                by_default=True,
+                kind="VectorPolygon",
             ),
             advanced(raster("IMAGE", "Training image used", ""), "As it was built or rescaled."),
             *(

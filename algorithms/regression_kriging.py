@@ -2,18 +2,18 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ..engine.model_names import MODELS
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.area import AreaPlan
-from ..provider.choices import choice
-from ..provider.covariates import Covariates
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import advanced, explained, raster
-from ..provider.rasters import Map, RasterOutput
-from ..provider.request import Request
-from ..provider.samples import read_samples
+from ..engine.mapping.model_names import MODELS
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.choices import choice
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import advanced, explained, raster
+from ..provider.framework.request import Request
+from ..provider.read.area import AreaPlan
+from ..provider.read.covariates import Covariates
+from ..provider.read.samples import read_samples
+from ..provider.write.outputs import Outputs
+from ..provider.write.rasters import Map, RasterOutput
 
 
 class Algorithm(OreFieldAlgorithm):
@@ -80,7 +80,7 @@ class Algorithm(OreFieldAlgorithm):
             outputs=rasters.plan(maps, len(covariates)),
             area=plan.area(job),
             layers=covariates.on_grid(plan.grid, job),
-            surroundings=covariates.surroundings([model], plan.grid, job),
+            patches=covariates.patches([model], plan.grid, job),
             model=model,
             published=request.choice("PROTOCOL") == "published",
             folds=request.read("Int", "FOLDS"),

@@ -2,13 +2,14 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterBoolean, QgsProcessingParameterFolderDestination
 
-from ..provider import district_files, parameters, porphyry_files
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import explained
-from ..provider.request import Request
-from ..provider.sample_files import SampleFolder
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import explained
+from ..provider.framework.request import Request
+from ..provider.write import district_files, porphyry_files
+from ..provider.write.outputs import Outputs
+from ..provider.write.sample_files import SampleFolder
 
 
 class Algorithm(OreFieldAlgorithm):

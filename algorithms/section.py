@@ -4,22 +4,22 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsProcessingParameterFeatureSource, QgsProcessingParameterPoint
 
-from ..engine.arrays import Floats
 from ..engine.errors import InputError
 from ..engine.resources.section import SectionLine, bench_at
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.block_models import BlockModel, block_layout, domain_names
-from ..provider.crs import Crs
-from ..provider.geotiff import Layout
-from ..provider.job import Job
-from ..provider.locations import Frame
-from ..provider.outputs import Outputs
-from ..provider.parameters import explained
-from ..provider.rasters import Map, RasterOutput
-from ..provider.request import Request
-from ..provider.shapes import read_segments
-from ..provider.table import Table
+from ..engine.runtime.arrays import Floats
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.crs import Crs
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import explained
+from ..provider.framework.request import Request
+from ..provider.read.locations import Frame
+from ..provider.read.shapes import read_segments
+from ..provider.read.table import Table
+from ..provider.write.block_models import BlockModel, block_layout, domain_names
+from ..provider.write.geotiff import Layout
+from ..provider.write.outputs import Outputs
+from ..provider.write.rasters import Map, RasterOutput
 
 
 class Algorithm(OreFieldAlgorithm):

@@ -12,14 +12,15 @@ from qgis.core import (
 )
 
 from ..engine.errors import InputError
-from ..provider import models, parameters, settings
-from ..provider.algorithm import OreFieldAlgorithm
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import advanced, explained
+from ..provider.framework.request import Request
 from ..provider.install.requirements import CLUSTER, NETWORKS, PYTHON
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import advanced, explained
-from ..provider.request import Request
-from ..provider.welcome import withdraw_offer
+from ..provider.plugin import models, settings
+from ..provider.plugin.welcome import withdraw_offer
+from ..provider.write.outputs import Outputs
 
 _ANY_FILE = "All files (*)"
 

@@ -3,18 +3,18 @@ from typing import Any
 from qgis.core import QgsProcessingParameterFeatureSink
 
 from ..engine.errors import InputError
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.area import AreaPlan
-from ..provider.choices import choice
-from ..provider.folds import FOLD_FIELD, read_groups, write_with_folds
-from ..provider.job import Job
-from ..provider.locations import read_locations
-from ..provider.outputs import Outputs
-from ..provider.parameters import advanced, explained
-from ..provider.request import Request
-from ..provider.styles import Categories
-from ..provider.table import Table
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.choices import choice
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import advanced, explained
+from ..provider.framework.request import Request
+from ..provider.read.area import AreaPlan
+from ..provider.read.locations import read_locations
+from ..provider.read.table import Table
+from ..provider.write.folds import FOLD_FIELD, read_groups, write_with_folds
+from ..provider.write.outputs import Outputs
+from ..provider.write.styles import Categories
 
 _METHODS = {"kmeans": "K-means", "knndm": "kNNDM", "blocks": "Blocks", "group": "By group"}
 

@@ -3,14 +3,14 @@ from typing import Any
 from qgis.core import Qgis, QgsProcessingParameterFeatureSource
 
 from ..engine.errors import InputError
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import explained, raster
-from ..provider.rasters import Map, RasterOutput
-from ..provider.request import Request
-from ..provider.structures import Structures
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import explained, raster
+from ..provider.framework.request import Request
+from ..provider.read.structures import Structures
+from ..provider.write.outputs import Outputs
+from ..provider.write.rasters import Map, RasterOutput
 
 _RADII_ACROSS_THE_MAP = 20
 

@@ -1,15 +1,16 @@
 from typing import Any
 
-from ..engine import limits
-from ..provider import parameters, simulation
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.area import AreaPlan
-from ..provider.covariates import Covariates
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.request import Request
-from ..provider.samples import read_samples
-from ..provider.vectors import VectorOutput
+from ..engine.runtime import limits
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.job import Job
+from ..provider.framework.request import Request
+from ..provider.read import simulation
+from ..provider.read.area import AreaPlan
+from ..provider.read.covariates import Covariates
+from ..provider.read.samples import read_samples
+from ..provider.write.outputs import Outputs
+from ..provider.write.vectors import VectorOutput
 
 
 class Algorithm(OreFieldAlgorithm):

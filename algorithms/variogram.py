@@ -2,15 +2,15 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
-from ..engine import limits
-from ..provider import parameters
-from ..provider.algorithm import OreFieldAlgorithm
-from ..provider.choices import choice
-from ..provider.job import Job
-from ..provider.outputs import Outputs
-from ..provider.parameters import advanced
-from ..provider.request import Request
-from ..provider.samples import read_samples
+from ..engine.runtime import limits
+from ..provider.framework import parameters
+from ..provider.framework.algorithm import OreFieldAlgorithm
+from ..provider.framework.choices import choice
+from ..provider.framework.job import Job
+from ..provider.framework.parameters import advanced
+from ..provider.framework.request import Request
+from ..provider.read.samples import read_samples
+from ..provider.write.outputs import Outputs
 
 _SHAPES = {
     "auto": "Best fit",

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from qgis.core import QgsApplication, QgsProcessingContext, QgsProcessingFeedback
 
-from ..engine.arrays import Floats
 from ..engine.covariate import Covariate
-from ..provider.covariates import Covariates
-from ..provider.request import Request
-from ..provider.samples import read_samples
+from ..engine.runtime.arrays import Floats
+from ..provider.framework.request import Request
+from ..provider.read.covariates import Covariates
+from ..provider.read.samples import read_samples
 from ..scripts.headless import start_qgis
 from .surveys import real_surveys
 from .timing import header, row

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 from scipy import fft
 
-from ..engine.arrays import Floats
 from ..engine.geostats.covariance import semivariances
 from ..engine.geostats.gaussian_simulation import GaussianSimulation, SimpleKriging
 from ..engine.geostats.variogram import Structure, Variogram
+from ..engine.runtime.arrays import Floats
 from .timing import header, row, timed
 
 _SHAPE, _STEP, _HOLES, _REALISATIONS = (100, 100, 25), 4.0, 80, 50

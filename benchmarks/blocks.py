@@ -11,7 +11,7 @@ from ..engine.datasets.synthetic_porphyry import make_porphyry
 from ..engine.grades.domain_stage import DomainStage
 from ..engine.grades.grade_model import FittedGradeModel, GradeModel
 from ..engine.grades.grade_stage import GradeTuning
-from ..engine.grades.recipes import PUBLISHED
+from ..engine.grades.protocols import PUBLISHED
 from ..engine.grades.splits import hole_folds
 from ..engine.grades.training import Training
 from ..engine.learners.forest_search import SharedForests

@@ -10,7 +10,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingFeedback
 
-from ..provider.clock import COMPUTING, FIGURES, PHASES, READING, START_UP, WRITING
+from ..provider.framework.clock import COMPUTING, FIGURES, PHASES, READING, START_UP, WRITING
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
 from .surveys import SIDE, SQUARE, write_covariates, write_faults, write_survey

@@ -5,11 +5,11 @@ import skgstat
 from pykrige import OrdinaryKriging
 from sklearn.ensemble import RandomForestRegressor
 
-from ..engine.arrays import Floats
 from ..engine.geostats.experimental import experimental_variogram
 from ..engine.geostats.kriging import Kriging
 from ..engine.geostats.variogram_text import parse_variogram
 from ..engine.learners.growing import grow_forest
+from ..engine.runtime.arrays import Floats
 from .scikit_forests import from_scikit
 from .surveys import SIDE, random_survey
 from .timing import header, row, timed

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.arrays import Floats
 from ..engine.contract.grade_model import REALISATIONS
 from ..engine.datasets.drilling import GRADE, ROCK, Programme, drill
 from ..engine.datasets.ground import BLOCKS, Deposit
@@ -16,11 +15,12 @@ from ..engine.drillholes.drill_tables import DrillTables
 from ..engine.drillholes.spacing import local_reach
 from ..engine.grades.grade_model import GradeModel
 from ..engine.grades.splits import checked_holes
-from ..engine.inputs.units import USUAL_DENSITY
 from ..engine.resources.block_grid import BlockArea, plan_blocks
 from ..engine.resources.footprint import BlockFootprint
 from ..engine.resources.realisations import Realisations
 from ..engine.resources.tonnage import tally_parcels
+from ..engine.runtime.arrays import Floats
+from ..engine.tables.units import USUAL_DENSITY
 from ..scripts.demo import process
 from .block_files import read_blocks
 from .deposits import samples_of

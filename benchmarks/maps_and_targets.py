@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from ..engine.arrays import Floats
 from ..engine.datasets.surveys import KINDS, Survey, make_survey
 from ..engine.geostats.interpolation import Interpolation
 from ..engine.geostats.inverse_distance import InverseDistance
@@ -13,9 +12,10 @@ from ..engine.map_area import MapArea
 from ..engine.mapping.points import Points
 from ..engine.mapping.regression_kriging import RegressionKriging
 from ..engine.parallel import spread
+from ..engine.runtime.arrays import Floats
 from ..engine.simulation.anomalies import find_anomalies
 from ..engine.simulation.ensemble import bounds
-from ..engine.simulation.outlook import Outlook
+from ..engine.simulation.local_distributions import LocalDistributions
 from ..engine.simulation.simulation import WHOLE, PreparedSimulation, Simulation
 from .timing import header, row
 
@@ -78,8 +78,8 @@ def totals(survey: Survey, prepared: PreparedSimulation) -> list[float]:
 def excess_over_inverse_distance(survey: Survey, prepared: PreparedSimulation) -> float:
     """The true excess in the first targets, over that in an equal area of its highs."""
     samples, (centres, truth) = survey.samples, _mapped(survey)
-    outlook = Outlook(prepared, prepared.default_threshold, {})
-    ranks = find_anomalies(prepared, samples, [], outlook, 0.5).ranks[prepared.inside]
+    local = LocalDistributions(prepared, prepared.default_threshold, {})
+    ranks = find_anomalies(prepared, samples, [], local, 0.5).ranks[prepared.inside]
     is_first, excess = (ranks > 0) & (ranks <= _FIRST_TARGETS), (truth - np.median(truth)).clip(0)
     plain = InverseDistance(samples.coordinates, samples.values).predict(centres).estimate
     return float(excess[is_first].sum() / excess[np.argsort(-plain)[: is_first.sum()]].sum())

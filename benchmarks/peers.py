@@ -14,8 +14,8 @@ import numpy as np
 from osgeo import gdal
 from qgis.core import Qgis
 
-from ..engine.arrays import Floats
 from ..engine.grid import Grid
+from ..engine.runtime.arrays import Floats
 from ..scripts.demo import process
 from .memory import Cost, cost_of
 from .surveys import (

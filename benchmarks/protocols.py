@@ -4,7 +4,7 @@ import tempfile
 
 import numpy as np
 
-from ..engine.model_names import BACKBONES
+from ..engine.mapping.model_names import BACKBONES
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
 from .comparison import read_scores, real_fields, small_district

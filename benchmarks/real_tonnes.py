@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..engine.arrays import Floats
+from ..engine.runtime.arrays import Floats
 from ..scripts.demo import process
 from .block_files import read_blocks
 from .deposits import real_deposits

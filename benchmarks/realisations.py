@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..engine.arrays import Floats
 from ..engine.grid import Grid, plan_grid
 from ..engine.map_area import MapArea
+from ..engine.runtime.arrays import Floats
 from ..engine.samples import Samples
 from ..engine.simulation.ensemble import simulate
 from ..engine.simulation.grid_statistics import connectivity, grid_variogram

@@ -11,16 +11,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ..engine.arrays import Floats
+from ..engine.datasets.synthetic_district import make_district
 from ..engine.grid import Grid
 from ..engine.map_area import MapArea
 from ..engine.parallel import limited_threads
+from ..engine.runtime.arrays import Floats
 from ..engine.samples import Samples
 from ..engine.simulation.ensemble import simulate
 from ..engine.simulation.grid_statistics import grid_variogram
 from ..engine.simulation.settings import RECOMMENDED, WITH_AN_IMAGE, Settings
 from ..engine.simulation.simulation import Simulation
-from ..engine.synthetic import make_district
 from .memory import measure
 from .realisations import training_image
 from .surveys import SIDE, write_survey

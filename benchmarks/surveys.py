@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Floats
 from ..engine.grid import Grid
+from ..engine.runtime.arrays import Floats
 
 SIDE = 10_000.0
 SQUARE = f"0,{SIDE},0,{SIDE}"

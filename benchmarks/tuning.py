@@ -10,7 +10,6 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
-from ..engine.arrays import Flags, Floats
 from ..engine.covariate import Covariate
 from ..engine.learners import grids
 from ..engine.learners.backbones import fit_backbone
@@ -18,6 +17,7 @@ from ..engine.learners.learner import Inputs
 from ..engine.learners.tuning import inner_folds
 from ..engine.mapping.points import Encoding, Points
 from ..engine.parallel import spread
+from ..engine.runtime.arrays import Flags, Floats
 from ..engine.validation.folds import spatial_folds
 from .surveys import SIDE, random_survey
 from .timing import header, row

@@ -11,7 +11,7 @@ from typing import Any
 
 
 def in_engine(function: str, *arguments: object) -> Any:
-    """`function` is like "engine.synthetic:make_district"."""
+    """`function` is like "engine.datasets.synthetic_district:make_district"."""
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "call.pickle")
         file.write_bytes(pickle.dumps((f"orefield.{function}", arguments)))

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from .arrays import Floats
-from .grid_file import GridValues
+from .runtime.arrays import Floats
+from .runtime.grid_file import GridValues
 
 
 @dataclass(frozen=True)

@@ -19,14 +19,14 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.model_selection import BaseCrossValidator
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .arrays import Flags, Floats
 from .covariate import Covariate
 from .geostats.interpolation import AUTO, Interpolation
 from .geostats.variogram_text import parse_variogram
+from .mapping.model_names import AUTOMATIC
 from .mapping.models import fit_model
 from .mapping.points import Points
 from .mapping.regression_kriging import one_sample_per_site
-from .model_names import AUTOMATIC
+from .runtime.arrays import Flags, Floats
 from .validation.folds import spatial_folds
 
 

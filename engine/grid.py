@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from . import limits
-from .arrays import Floats, Integers
 from .errors import InputError
+from .runtime import limits
+from .runtime.arrays import Floats, Integers
 
 Window = tuple[slice, slice]
 

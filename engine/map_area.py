@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Flags, Floats
 from .grid import Grid, Window
-from .grid_file import GridValues
+from .runtime.arrays import Flags, Floats
+from .runtime.grid_file import GridValues
 
 Predictor = Callable[[Window, Flags], Mapping[str, Floats]]
 

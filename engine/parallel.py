@@ -11,8 +11,8 @@ from typing import Any
 import joblib
 import threadpoolctl
 
-from .cluster import Cluster, stop_if_abandoned
-from .progress import SILENT, Progress
+from .runtime.cluster import Cluster, stop_if_abandoned
+from .runtime.progress import SILENT, Progress
 
 # On macOS these two bring an OpenMP each, and crash a process that loads both.
 RIVAL_LIBRARIES = ("torch", "xgboost") if sys.platform == "darwin" else ()

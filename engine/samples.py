@@ -9,8 +9,8 @@ from typing import Self
 
 import numpy as np
 
-from .arrays import Flags, Floats, Integers
 from .covariate import Covariate
+from .runtime.arrays import Flags, Floats, Integers
 
 BELOW_LIMIT, ABOVE_LIMIT = -1, 1
 DENSITY_UNIT = "t/m³"

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from qgis.core import Qgis, QgsApplication
 
-from ..provider import about
-from ..provider.choices import choice_keys
-from ..provider.request import plain
+from ..provider.framework.choices import choice_keys
+from ..provider.framework.request import plain
+from ..provider.plugin import about
 from .headless import start_qgis
 
 PAGE = about.PLUGIN_FOLDER / "docs" / "algorithms.md"

@@ -200,6 +200,6 @@ def test_cancel_ends_a_command_and_its_children(folder, wheels, log):
 
 
 def test_it_imports_nothing_of_qgis():
-    modules = "orefield.provider.install.installer, orefield.provider.worker_pool"
+    modules = "orefield.provider.install.installer, orefield.provider.worker.worker_pool"
     program = f"import sys, {modules}; sys.exit('qgis' in sys.modules)"
     assert subprocess.call([sys.executable, "-c", program]) == 0

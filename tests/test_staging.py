@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 from orefield.engine.errors import InputError
-from orefield.provider.staging import Staging, require_space
+from orefield.provider.write.staging import Staging, require_space
 
 on_windows = pytest.mark.skipif(sys.platform != "win32", reason="only Windows locks open files")
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from orefield.engine import handover
-from orefield.engine.process_tree import end_tree
-from orefield.provider.pythons import Python, start
-from orefield.provider.worker_process import Worker
+from orefield.engine.contract import handover
+from orefield.engine.runtime.process_tree import end_tree
+from orefield.provider.worker.pythons import Python, start
+from orefield.provider.worker.worker_process import Worker
 from orefield.tests.wheels import engine_folders, engine_python
 
 PIPES = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -90,7 +90,7 @@ def test_a_worker_that_has_died_leaves_no_children(python):
 
 def test_a_worker_clears_up_and_ends_when_qgis_has_gone(python):
     (scratch := python.folder / "scratch").mkdir()
-    command = [python.path, "-m", "orefield.engine.worker"]
+    command = [python.path, "-m", "orefield.engine.runtime.worker"]
     with start(command, python.variables, python.folder, **PIPES) as worker:
         worker.communicate(json.dumps({"scratch": str(scratch)}) + "\n", timeout=60)
     assert not scratch.exists()

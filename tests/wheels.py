@@ -48,7 +48,7 @@ def write_needed(folder):
     """NumPy's wheel shows a worker, and nothing else, the real libraries."""
     folder.mkdir()
     _, standard_library, packages = engine_folders()
-    is_worker = "'orefield.engine.worker' in sys.orig_argv"
+    is_worker = "'orefield.engine.runtime.worker' in sys.orig_argv"
     link = f"import sys; {is_worker} and sys.path.append({ascii(str(packages))})"
     write_group(folder, ENGINE, {"numpy": {"link.pth": link}})
     uv = engine_python().with_name("uv.exe" if sys.platform == "win32" else "uv")

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..grid_file import GridFile
 from ..resources.block_grid import BlockArea
 from ..resources.parcels import Parcels
 from ..resources.statement import DomainCheck
+from ..runtime.grid_file import GridFile
 from ..samples import ReportRequest, Samples
 
 REALISATIONS, MOST_SHARE_PAGES = 50, 12

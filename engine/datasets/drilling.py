@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.desurvey import directions
 from ..drillholes.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
+from ..runtime.arrays import Flags, Floats, Integers
 from .ground import CELLS, CENTRE, SURFACE, Deposit
 
 GRADE, ROCK = "Zn_pct", "rock"

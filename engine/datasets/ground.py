@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from ..arrays import Floats
 from ..resources.block_grid import BlockGrid
+from ..runtime.arrays import Floats
 
 CENTRE = np.array([500_300.0, 7_000_300.0, 400.0])
 SURFACE = 500.0

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..arrays import Floats
 from ..drillholes.drill_tables import DrillTables
 from ..resources.block_grid import BlockGrid
+from ..runtime.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import fft
 
-from ..arrays import Flags, Floats, Integers
 from ..grid import Grid
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import BELOW_LIMIT, Samples
 
 SIDE = 10_000.0

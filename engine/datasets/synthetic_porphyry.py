@@ -7,10 +7,10 @@ over it. Copper follows both, and varies within each zone.
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ..arrays import Floats, Integers
 from ..drillholes.desurvey import HolePath, directions
 from ..drillholes.drill_tables import Collars, DrillTables, Intervals, Surveys
 from ..resources.block_grid import BlockGrid
+from ..runtime.arrays import Floats, Integers
 from .drilling import numbered_rows
 from .porphyry import Porphyry
 

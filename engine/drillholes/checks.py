@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from ..arrays import Flags, Integers
 from ..errors import InputError
-from ..inputs.names import bare, listed
+from ..runtime.arrays import Flags, Integers
+from ..tables.names import bare, listed
 from .core import Core, bounds
 from .drill_tables import Collars, DrillTables, Intervals, Rows
 from .problems import Problems

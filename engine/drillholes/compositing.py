@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..errors import InputError
-from ..inputs.analytes import sought_metals
-from ..progress import SILENT, Progress
+from ..runtime.arrays import Flags, Floats
+from ..runtime.progress import SILENT, Progress
+from ..tables.analytes import sought_metals
 from .averaging import averaged
 from .checks import first_collars, have_collars, left_out_core, usable_rows
 from .core import assayed_core

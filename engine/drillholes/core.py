@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from ..arrays import Flags, Floats, Integers
 from ..errors import InputError
-from ..inputs.analytes import is_calculated, is_measurement
-from ..inputs.names import listed
+from ..runtime.arrays import Flags, Floats, Integers
+from ..tables.analytes import is_calculated, is_measurement
+from ..tables.names import listed
 from .segments import Segments
 
 # Ore starts at a quarter of the grade above which a third of the anomalous metal lies.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 
 _DEGREES_PER_VERTEX = 1.0
 _NUDGE = 0.1

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..errors import InputError
-from ..progress import Progress
+from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.progress import Progress
 from .core import Core
 from .ground import LEVEL, are_underground, heights_in_air
 from .ore_between_levels import ore_agreement

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ..arrays import Flags, Floats, Integers
+from ..runtime.arrays import Flags, Floats, Integers
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ..arrays import Flags, Floats, Integers
+from ..runtime.arrays import Flags, Floats, Integers
 from .nearby import carried_on, nearest
 
 # In metres or feet alike: the size of a drill site, the unevenness of a level, and the least rock

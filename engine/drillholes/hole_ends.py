@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats, Integers
+from ..runtime import limits
+from ..runtime.arrays import Floats, Integers
 from .drill_tables import DrillTables, Intervals
 from .nearby import carried_on, nearest
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from .runs import Runs, headings
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 
 # Collars that spread less than this across their line say nothing of the slope across it.
 _IN_LINE = 0.1

@@ -6,7 +6,7 @@ The wrong sign mirrors each level's holes about that level, so the ore no longer
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 from .core import Core
 
 _POINTS, _FEWEST_HOLES = 40_000, 5

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Flags, Floats, Integers
+from ..runtime.arrays import Flags, Floats, Integers
 from .core import Core, Stretches, bounds
 from .desurvey import HolePaths
 from .rings import ring_radii

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..runtime.arrays import Flags, Floats
 
 # Short of a half turn, so that a place on the ragged edge of a pattern isn't inside it.
 _WIDEST_OPENING = np.radians(150)

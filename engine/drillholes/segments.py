@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Flags, Floats, Integers
+from ..runtime import limits
+from ..runtime.arrays import Flags, Floats, Integers
 from .drill_tables import Intervals
 from .problems import Problems
 

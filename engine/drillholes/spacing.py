@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from ..samples import Samples
 from .runs import headings, in_hole_order
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
-from ..progress import Progress
+from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.progress import Progress
 from .core import Core
 from .desurvey import HolePath, HolePaths, directions, doglegs
 from .dip_signs import IN_WORDS, MIRROR, Aims, convention_of

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 
-from ..arrays import Integers
 from ..geostats.sites import Sites
+from ..runtime.arrays import Integers
 from ..samples import Samples
 from ..validation.folds import join_groups
 from .spacing import hole_spacing

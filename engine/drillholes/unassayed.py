@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..runtime.arrays import Flags, Floats
 from .core import Core, Stretches, bounds
 from .desurvey import HolePaths
 from .drill_tables import Collars, Rows

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri
 
-from .. import limits
-from ..arrays import Floats, Integers
+from ..runtime import limits
+from ..runtime.arrays import Floats, Integers
 from ..samples import ABOVE_LIMIT, BELOW_LIMIT
 from .gaussian_simulation import nearest_weights
 from .variogram import Variogram

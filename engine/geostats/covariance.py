@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..compiled import compiled, inlined
+from ..runtime.arrays import Flags, Floats
+from ..runtime.compiled import compiled, inlined
 from .variogram import SHAPES, Structure, Variogram
 
 _SPHERICAL, _EXPONENTIAL, _GAUSSIAN, _NUGGET = range(len(SHAPES) + 1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 
 _ORIGINS = 8
 

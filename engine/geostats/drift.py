@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import InputError
+from ..runtime.arrays import Floats
 
 _LEAST_SPREAD = 1e-4
 

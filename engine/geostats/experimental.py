@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats, Integers
-from ..compiled import compiled
 from ..parallel import parallel_map
+from ..runtime import limits
+from ..runtime.arrays import Floats, Integers
+from ..runtime.compiled import compiled
 from .covariance import as_axes
 
 SECTORS = 12

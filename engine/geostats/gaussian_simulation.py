@@ -12,12 +12,12 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import chdtri, fdtri
 
-from ..arrays import Floats
 from ..parallel import parallel_map
+from ..runtime.arrays import Floats
 from .covariance import as_axes, block_covariance, point_covariance
 from .directions import on_sphere
-from .nearest_solver import NearestSolver
-from .system import System, Targets
+from .solvers.nearest_solver import NearestSolver
+from .solvers.system import System, Targets
 from .variogram import Variogram
 
 _NEIGHBOURS, _WAVES = 32, 320

@@ -5,19 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats, Integers
+from ..runtime import limits
+from ..runtime.arrays import Floats, Integers
 from ..samples import merged_flags
+from .back_transform import BackTransform, Textbook
 from .censoring import draw_censored
-from .freaks import cap_freaks
 from .kriging import Kriging, block_points
+from .outliers import cap_outliers
 from .sites import average_by_site, require_variation
-from .system import Kriged
+from .solvers.system import Kriged
 from .transform_choice import best_transform
 from .transforms import fit_transform
 from .variogram import Variogram
 from .variogram_fit import fit_variogram
-from .way_back import Textbook, WayBack
 
 AUTO = "auto"
 
@@ -59,21 +59,21 @@ class FittedInterpolation:
         require_variation(self.site_values)
         places, self._floor = self.sites.coordinates, lowest_estimate(values)
         self.is_chosen = model.transform == AUTO and model.variogram is None
-        self.capped = cap_freaks(places, self.site_values) if self.is_chosen else self.site_values
+        self.capped = cap_outliers(places, self.site_values) if self.is_chosen else self.site_values
         flags = None if model.variogram or censored is None else censored
         draws = draw_censored(
             places,
             self.capped,
             None if flags is None else merged_flags(flags, self.sites.of_sample),
         )
-        self.way_back: WayBack
+        self.back_transform: BackTransform
         if self.is_chosen:
             best = best_transform(places, draws, model.neighbours, model.linear_drift)
             self.transform_name, self.transform = best.name, best.transform
-            self.variogram, self.kriging, self.way_back = (
+            self.variogram, self.kriging, self.back_transform = (
                 best.variogram,
                 best.kriging,
-                best.way_back,
+                best.back_transform,
             )
             return
         self.transform_name = "none" if model.transform == AUTO else model.transform
@@ -86,7 +86,7 @@ class FittedInterpolation:
         self.kriging = Kriging(self.variogram, model.neighbours, model.linear_drift).fit_distinct(
             places, scores.mean(axis=0)
         )
-        self.way_back = (
+        self.back_transform = (
             Textbook(self.transform)
             if self._is_plain
             else Textbook.unbiased(self.transform, draws.mean(axis=0), self.kriging.leave_one_out())
@@ -115,8 +115,8 @@ class FittedInterpolation:
         """`predict`, with 90% bounds if they are wanted."""
         needs_variance = with_variance or with_bounds or not (self._is_plain or block)
         scores = self.kriging.predict(coordinates, block=block, with_variance=needs_variance)
-        estimate, variance = centre = self.way_back.back(scores)
-        bounds = np.array(self.way_back.bounds(scores)) if with_bounds else np.empty((2, 0))
+        estimate, variance = centre = self.back_transform.back(scores)
+        bounds = np.array(self.back_transform.bounds(scores)) if with_bounds else np.empty((2, 0))
         if block and not self._is_plain:
             estimate, variance = self._averaged(coordinates, block, scores.variance)
             bounds = bounds + (estimate - centre.estimate) if with_bounds else bounds
@@ -137,7 +137,7 @@ class FittedInterpolation:
         estimate, variance, score_variance = np.zeros((3, len(coordinates)))
         for offset in offsets:
             scores = self.kriging.predict(coordinates + offset)
-            point = self.way_back.back(scores)
+            point = self.back_transform.back(scores)
             estimate += point.estimate / len(offsets)
             variance += point.variance
             score_variance += scores.variance

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats
-from .system import Kriged
+from ..runtime.arrays import Floats
+from .solvers.system import Kriged
 
 _NEIGHBOURS, _POWER = 12, 2
 

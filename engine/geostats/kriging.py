@@ -8,17 +8,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats, Integers
 from ..errors import InputError
 from ..parallel import parallel_map, thread_count
+from ..runtime import limits
+from ..runtime.arrays import Floats, Integers
 from .covariance import Covariance, as_axes, block_covariance, point_covariance
 from .drift import drift_terms, least_squares_drift
-from .global_solver import GlobalSolver
-from .nearest_solver import NearestSolver
-from .patch_solver import PatchSolver
 from .sites import Sites, average_by_site
-from .system import Kriged, Solver, System, Targets
+from .solvers.global_solver import GlobalSolver
+from .solvers.nearest_solver import NearestSolver
+from .solvers.patch_solver import PatchSolver
+from .solvers.system import Kriged, Solver, System, Targets
 from .variogram import Variogram
 
 ALL_SAMPLES = 0

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import least_squares, nnls
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from .covariance import unit_semivariances
 from .experimental import SECTORS, ExperimentalVariogram, Lags
 from .variogram import Structure, Variogram

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 from .variogram import Structure, Variogram
 
 _ANCHORS, _PARTNERS = 1500, 6

@@ -8,11 +8,11 @@ import numpy as np
 import skgstat
 from pykrige import OrdinaryKriging, UniversalKriging
 
-from ..arrays import Floats
 from ..errors import InputError
+from ..runtime.arrays import Floats
 from .experimental import experimental_variogram
 from .kriging import ALL_SAMPLES, Kriging
-from .system import Kriged
+from .solvers.system import Kriged
 from .variogram import SHAPES, Structure, Variogram
 from .variogram_fit import VariogramFit
 

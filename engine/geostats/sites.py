@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import coo_array, csgraph
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
 from ..errors import InputError
+from ..runtime.arrays import Floats, Integers
 
 # "One place" is relative to the spacing nearby, so that it means the same in metres and
 # kilometres, and a detailed line inside a regional survey keeps its samples.

@@ -4,7 +4,7 @@ import itertools
 
 import numpy as np
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from .variogram import Structure, Variogram
 
 _MOST_PLACES = 80

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
+from .back_transform import Calibrated
 from .kriging import FittedKriging, Kriging
-from .system import Kriged
+from .solvers.system import Kriged
 from .transforms import Transform, fit_transform, normal_scores
 from .variogram import Variogram
 from .variogram_fit import fit_variogram, judged_sites
-from .way_back import Calibrated
 
 # In means. It keeps an estimate near zero from counting as infinitely wrong.
 _LOSS_SHIFT = 0.1
@@ -24,7 +24,7 @@ class TransformTrial:
     transform: Transform
     kriging: FittedKriging
     variogram: Variogram
-    way_back: Calibrated
+    back_transform: Calibrated
     loss: float
 
 
@@ -43,11 +43,11 @@ def best_transform(
         scores = transform.forward(draws)
         kriging = model.fit_distinct(places, scores.mean(axis=0))
         left_out = _with_some_error(kriging.leave_some_out(judged))
-        way_back = Calibrated(transform, scores[0, judged], left_out)
+        back_transform = Calibrated(transform, scores[0, judged], left_out)
         ratio = np.mean((scores[0, judged] - left_out.estimate) ** 2) / left_out.variance.mean()
-        loss = _loss(draws.mean(axis=0)[judged], way_back.back(left_out).estimate)
+        loss = _loss(draws.mean(axis=0)[judged], back_transform.back(left_out).estimate)
         variogram = model.variogram if name == "none" else model.variogram.scaled(float(ratio))
-        return TransformTrial(name, transform, kriging, variogram, way_back, loss)
+        return TransformTrial(name, transform, kriging, variogram, back_transform, loss)
 
     # Estimates depend on the variogram's shape alone, which these transforms all but share.
     tamed = model(normal_scores(values))

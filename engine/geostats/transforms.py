@@ -8,10 +8,10 @@ from typing import Protocol
 import numpy as np
 from scipy.special import ndtri
 
-from ..arrays import Floats
 from ..errors import InputError
+from ..runtime.arrays import Floats
 from .declustering import declustering_weights
-from .system import Kriged
+from .solvers.system import Kriged
 
 _GREATEST_LOG = 200.0
 _QUADRATURE_POINTS = np.linspace(-4.5, 4.5, 61)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats
 from ..errors import InputError
+from ..runtime.arrays import Floats
 
 SHAPES = ("spherical", "exponential", "gaussian")
 

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats, Integers
 from ..errors import InputError
+from ..runtime import limits
+from ..runtime.arrays import Floats, Integers
 from .drift import drift_terms, least_squares_drift
 from .experimental import DEFAULT_LAGS, ExperimentalVariogram, experimental_pair
 from .kriging import Kriging

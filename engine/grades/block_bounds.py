@@ -8,11 +8,11 @@ growth with the grade.
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..drillholes.runs import Runs
 from ..geostats.interpolation import lowest_estimate
 from ..geostats.kriging import FittedKriging, Kriging
 from ..geostats.pair_fit import PairFit
+from ..runtime.arrays import Flags, Floats
 from ..samples import Samples
 from ..validation.intervals import ErrorModel, HeldOut
 from .hole_kriging import fit_hole_variogram

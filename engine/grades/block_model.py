@@ -8,14 +8,14 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..grid_file import GridValues
 from ..learners.lattice_evaluation import Lattice
 from ..parallel import parallel_map
-from ..progress import SILENT, Progress
 from ..resources.block_grid import Box
 from ..resources.footprint import BlockFootprint
 from ..resources.realisations import Realisations
+from ..runtime.arrays import Flags, Floats
+from ..runtime.grid_file import GridValues
+from ..runtime.progress import SILENT, Progress
 from .block_bounds import BlockBounds
 from .domain_stage import Classifiers
 from .grade_model import FittedGradeModel

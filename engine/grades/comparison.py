@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..geostats.inverse_distance import InverseDistance
 from ..parallel import spread
-from ..progress import SILENT, Progress
 from ..resources.domains import Domains
+from ..runtime.arrays import Flags, Floats
+from ..runtime.progress import SILENT, Progress
 from ..samples import Samples
 from ..validation.paired_tests import PairedTest, paired_tests
 from ..validation.scores import Scores
 from .grade_model import GradeModel
 from .hole_kriging import in_runs, krige_holes
 from .hole_validation import Confusion, Predictions
-from .recipes import PLAIN_FOREST, PUBLISHED
+from .protocols import PLAIN_FOREST, PUBLISHED
 from .svm_workflow import SvmWorkflow
 from .training import Training
 
@@ -90,7 +90,7 @@ def compare_grade_models(
     for number, field in enumerate(samples.fields if len(fields) > 1 else ()):
         letter = "BC"[number] if len(fields) == 2 else f"B{number + 1}"
         cases[f"{letter}: {field.name}"] = [number]
-    cases |= {CASE_A: [], SVM: fields} | ({} if model.recipe == PUBLISHED else {FOREST: []})
+    cases |= {CASE_A: [], SVM: fields} | ({} if model.protocol == PUBLISHED else {FOREST: []})
 
     def run(task: tuple[str, int]) -> tuple[dict[str, Predictions], Scores | None]:
         name, number = task
@@ -98,7 +98,7 @@ def compare_grade_models(
         train, test = used.subset(~splits[number]), used.subset(scored[number])
         if name == KRIGING:
             return _yardsticks(model, train, test), None
-        own_model = replace(model, recipe=PLAIN_FOREST) if name == FOREST else model
+        own_model = replace(model, protocol=PLAIN_FOREST) if name == FOREST else model
         fitted: Any = SvmWorkflow(model, train) if name == SVM else own_model.fit(train)
         found = {name: Predictions.by(fitted, test)}
         if name == CASE_D:

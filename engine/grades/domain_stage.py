@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..learners.forest_search import InnerFold, Labelled, Search, SharedForests
 from ..learners.growing import grow_forest
 from ..learners.lattice_evaluation import Lattice, LatticeTrees
 from ..resources.domains import UNLOGGED
+from ..runtime.arrays import Flags, Floats, Integers
 from ..validation.class_scores import CLASS_SCORES
 from .training import Training
 
@@ -33,9 +33,9 @@ class DomainStage:
             )
             for held_out in folds
         ]
-        space = training.recipe.search_space(training.features.shape[1])
+        space = training.protocol.search_space(training.features.shape[1])
         return SharedForests(
-            inner, space, training.recipe.forest, seed, classes, CLASS_SCORES[objective]
+            inner, space, training.protocol.forest, seed, classes, CLASS_SCORES[objective]
         )
 
     def tune(
@@ -45,7 +45,7 @@ class DomainStage:
         searches, by_forest = [], []
         for number in range(len(self.labels)):
             forests = self.shared_forests(number, folds, objective, seed)
-            searches.append(forests.search(self.training.recipe.swarm, seed))
+            searches.append(forests.search(self.training.protocol.swarm, seed))
             by_forest.append(forests.cross_fitted(searches[-1].settings))
         return searches, [
             self.shares([by_fold[fold] for by_fold in by_forest], int(held_out.sum()))
@@ -73,7 +73,7 @@ class Classifiers:
         everything = np.ones(len(stage.training.samples), dtype=bool)
         for (labels, classes), search in zip(stage.labels, searches, strict=True):
             features, targets, weights = stage.logged(labels, everything)
-            settings = stage.training.recipe.final(search.settings)
+            settings = stage.training.protocol.final(search.settings)
             self.forests.append(grow_forest(features, targets, settings, seed, weights, classes)[0])
 
     def at(self, coordinates: Floats) -> tuple[Floats, list[Floats]]:

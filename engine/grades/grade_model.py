@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..learners.forest_search import Search
 from ..learners.growing import grow_forest
 from ..learners.lattice_evaluation import Lattice, LatticeTrees
 from ..learners.tuning import INNER_FOLDS
 from ..resources.geology import Geology
 from ..resources.geometry import Geometry, GeometryTuning, Logs
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from .domain_stage import Classifiers, DomainStage
 from .grade_stage import GradeStage, GradeTuning
-from .recipes import RECOMMENDED, Recipe
+from .protocols import RECOMMENDED, GradeProtocol
 from .splits import hole_folds
 from .training import Training
 
@@ -52,14 +52,14 @@ class GradeModel:
     `objective` tunes the paper's classifiers of the domains.
     """
 
-    recipe: Recipe = RECOMMENDED
+    protocol: GradeProtocol = RECOMMENDED
     objective: str = "balanced accuracy"
     cap: float | None = None
     seed: int = 0
 
     def fit(self, samples: Samples, tuned: Tuned | None = None) -> FittedGradeModel:
         """Tune on these samples alone, unless `tuned` settings are given, and fit to them all."""
-        training = Training(samples, self.recipe, self.cap)
+        training = Training(samples, self.protocol, self.cap)
         trainings = [training, *training.of_others()]
         if tuned is None:
             folds, domains, shares = self._tune_domains(training)
@@ -69,7 +69,7 @@ class GradeModel:
 
     def fit_geology(self, samples: Samples) -> Geology:
         """What the realisations need, and no more. It is the same as a fitted model's."""
-        training = Training(samples, self.recipe, self.cap)
+        training = Training(samples, self.protocol, self.cap)
         tuning = _logs(training, self.seed).tune(self._folds(training))[0]
         return _geology(training, tuning, self.seed)
 
@@ -80,7 +80,7 @@ class GradeModel:
         self, training: Training
     ) -> tuple[list[Flags], GeometryTuning | list[Search], list[Floats]]:
         folds = self._folds(training)
-        if self.recipe.shaped:
+        if self.protocol.shaped:
             return folds, *_logs(training, self.seed).tune(folds)
         return folds, *DomainStage(training).tune(folds, self.objective, self.seed)
 
@@ -130,7 +130,7 @@ class GradeEstimator:
         self._training, self._blend = training, blend
         self._stage = GradeStage(training, np.ones(len(training.samples), dtype=bool))
         features, targets, weights = self._stage.labelled
-        settings = training.recipe.final(search.settings)
+        settings = training.protocol.final(search.settings)
         self.forest = grow_forest(features, targets, settings, seed, weights)[0]
 
     def at(self, coordinates: Floats, shares: Floats) -> Floats:

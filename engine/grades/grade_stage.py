@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..geostats.kriging import FittedKriging
 from ..learners.forest_search import InnerFold, Labelled, Search, SharedForests
 from ..learners.mixing import convex_weights
 from ..resources.domains import group_means
+from ..runtime.arrays import Flags, Floats, Integers
 from .hole_kriging import in_runs, krige_holes
 from .training import Training
 
@@ -34,7 +34,7 @@ class GradeStage:
         self._combinations = domains.filled_combinations(self._samples)
         ranks = domains.ranked(self._combinations, targets[:, 0], weights)
         copies = (
-            math.ceil(_DOMAIN_COLUMNS / max(ranks.shape[1], 1)) if training.recipe.oblique else 1
+            math.ceil(_DOMAIN_COLUMNS / max(ranks.shape[1], 1)) if training.protocol.oblique else 1
         )
         self.domain_features = np.tile(ranks, copies)
         everyone = np.arange(len(ranks))
@@ -101,15 +101,15 @@ class GradeTuning:
             self._mixes.append(mix)
 
     def shared_forests(self, seed: int) -> SharedForests:
-        recipe, features = self._training.recipe, self._inner[0].train.features.shape[1]
-        space = recipe.search_space(features)
-        return SharedForests(self._inner, space, recipe.forest, seed)
+        protocol, features = self._training.protocol, self._inner[0].train.features.shape[1]
+        space = protocol.search_space(features)
+        return SharedForests(self._inner, space, protocol.forest, seed)
 
     def tune(self, seed: int) -> tuple[Search, Floats]:
         """The search, and the weights of the forest's estimates and then of kriging."""
         training, forests = self._training, self.shared_forests(seed)
-        search = forests.search(training.recipe.swarm, seed)
-        if not training.recipe.blended:
+        search = forests.search(training.protocol.swarm, seed)
+        if not training.protocol.blended:
             return search, np.array([1.0, 0.0])
         estimates, values, weights = [], [], []
         for fold, by_row in enumerate(forests.cross_fitted(search.settings)):

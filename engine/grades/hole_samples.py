@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..arrays import Floats, Integers
 from ..covariate import Covariate
+from ..runtime.arrays import Floats, Integers
 from ..samples import Samples
 
 

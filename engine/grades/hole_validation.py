@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..parallel import spread
-from ..progress import SILENT, Progress
 from ..resources.domains import OTHER, Domains
+from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.progress import SILENT, Progress
 from ..samples import Samples
 from ..validation.class_scores import class_scores, confusion_matrix
 from ..validation.scores import Scores
@@ -117,7 +117,7 @@ def errors_for_bounds(
     model: GradeModel, fitted: FittedGradeModel, samples: Samples
 ) -> list[tuple[Flags, Floats]]:
     """Splits and their held-out grades. The paper's one split has too few holes for this."""
-    quick = replace(model, recipe=replace(model.recipe, final_trees=_TREES_FOR_BOUNDS))
+    quick = replace(model, protocol=replace(model.protocol, final_trees=_TREES_FOR_BOUNDS))
     tuned, samples = fitted.tuned, replace(samples, others=())
 
     def predict(split: Flags) -> tuple[Flags, Floats]:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Flags, Integers
 from ..drillholes.twins import twin_groups
 from ..errors import InputError
 from ..geostats.sites import find_sites, require_variation
-from ..progress import SILENT, Progress
+from ..runtime import limits
+from ..runtime.arrays import Flags, Integers
+from ..runtime.progress import SILENT, Progress
 from ..samples import Samples
 from ..validation.folds import deal
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..learners.learner import Settings
 from ..learners.svm import fit_svm, search_svm
 from ..learners.tuning import INNER_FOLDS
 from ..resources.domains import Domains
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from ..validation.class_scores import class_scores, confusion_matrix
 from .grade_model import Estimates, GradeModel
@@ -23,11 +23,11 @@ _MOST_SAMPLES, _MOST_PUBLISHED_SAMPLES = 2000, 5000
 
 class SvmWorkflow:
     def __init__(self, model: GradeModel, samples: Samples) -> None:
-        most = _MOST_SAMPLES if model.recipe.most_samples else _MOST_PUBLISHED_SAMPLES
-        recipe = replace(
-            model.recipe, most_samples=most, oblique=False, shaped=False, blended=False
+        most = _MOST_SAMPLES if model.protocol.most_samples else _MOST_PUBLISHED_SAMPLES
+        protocol = replace(
+            model.protocol, most_samples=most, oblique=False, shaped=False, blended=False
         )
-        samples = Training(samples, recipe, model.cap).samples.thinned(2 * most)
+        samples = Training(samples, protocol, model.cap).samples.thinned(2 * most)
         self.domains, self._objective = Domains(samples), model.objective
         places, values = samples.coordinates, samples.values
         self._centre, self._spread = (

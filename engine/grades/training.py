@@ -9,7 +9,6 @@ from functools import cached_property
 import numpy as np
 from scipy.stats import skew
 
-from ..arrays import Floats, Integers
 from ..drillholes.runs import Runs, along_holes, in_hole_order
 from ..geostats.directions import even_directions
 from ..geostats.variogram import Variogram
@@ -18,9 +17,10 @@ from ..resources.by_products import with_gaps_filled
 from ..resources.contacts import soft_groups
 from ..resources.domains import Domains
 from ..resources.populations import with_ore_and_waste
+from ..runtime.arrays import Floats, Integers
 from ..samples import Samples
 from .hole_kriging import fit_hole_variogram, run_length
-from .recipes import Recipe
+from .protocols import GradeProtocol
 
 _DIRECTIONS = 21
 _MOST_SKEW = 2.0
@@ -33,22 +33,22 @@ _EXTENTS_APART = 20
 class Training:
     """`composites` are in hole order, and `samples` are the `runs` that they are merged into."""
 
-    def __init__(self, samples: Samples, recipe: Recipe, cap: float | None) -> None:
+    def __init__(self, samples: Samples, protocol: GradeProtocol, cap: float | None) -> None:
         capped = np.minimum(samples.values, np.inf if cap is None else cap)
-        self.recipe, self.composites = recipe, in_hole_order(replace(samples, values=capped))
-        if recipe.shaped:
+        self.protocol, self.composites = protocol, in_hole_order(replace(samples, values=capped))
+        if protocol.shaped:
             self.composites = with_ore_and_waste(self.composites)
-        self.runs = _at_most(self.composites, recipe.most_samples)
+        self.runs = _at_most(self.composites, protocol.most_samples)
         self._learn(self.composites.values)
         self.weights = _rounded(self.samples.lengths / self.samples.lengths.mean())
         self.domains = Domains(self.samples)
         self.labels = self.domains.filled_combinations(self.samples)[self.runs.of_sample]
         self.groups = np.zeros(len(self.domains.combinations), dtype=int)
-        if recipe.shaped:
+        if protocol.shaped:
             self.groups = soft_groups(self.composites, self.labels, len(self.groups))
         self.centre = self.samples.coordinates.mean(axis=0)
         self.directions: Floats = np.eye(3)
-        if recipe.oblique:
+        if protocol.oblique:
             stretch = _softened(self.variogram.to_search_space())
             # The axes stay, as weathering and grids follow them whatever the grades do.
             self.directions = np.vstack([self.directions, even_directions(_DIRECTIONS) @ stretch])
@@ -83,7 +83,7 @@ class Training:
         return _EXTENTS_APART * np.ptp(places, axis=0).max() * self.groups[combinations, None]
 
     def _learn(self, values: Floats) -> None:
-        self.scale = GradeScale(values, self.recipe.blended)
+        self.scale = GradeScale(values, self.protocol.blended)
         self.samples = replace(self.runs.merged(), values=self.runs.mean(values))
         self.targets = _rounded(self.runs.mean(self.scale.targets(values)))
 

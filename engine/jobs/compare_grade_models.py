@@ -6,9 +6,9 @@ import numpy as np
 
 from ..grades.comparison import CASE_A, CEILING, compare_grade_models
 from ..grades.grade_model import GradeModel
-from ..grades.recipes import PUBLISHED, RECOMMENDED
+from ..grades.protocols import PUBLISHED, RECOMMENDED
 from ..grades.splits import checked_holes, outer_splits
-from ..progress import REPORTING, Progress
+from ..runtime.progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
 
 

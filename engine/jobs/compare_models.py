@@ -11,10 +11,10 @@ from ..map_area import MapArea
 from ..mapping.comparison import compare_models
 from ..mapping.comparison_tables import paired_test_rows, prediction_columns, score_rows
 from ..mapping.layers import Layers
-from ..mapping.portraits import portray
-from ..progress import REPORTING, Progress
+from ..mapping.model_maps import map_models
+from ..mapping.patches import CovariatePatches
+from ..runtime.progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
-from ..surroundings import Surroundings
 from ..validation.knndm import MAP_POINTS
 from .notes import note_repeats
 
@@ -24,7 +24,7 @@ _PREVIEW_CELLS = 9000
 def run(
     samples: Samples,
     layers: Sequence[CovariateLayer],
-    surroundings: Surroundings | None,
+    patches: CovariatePatches | None,
     area: MapArea,
     models: Sequence[str],
     published: bool,
@@ -34,7 +34,7 @@ def run(
     progress: Progress,
 ) -> dict[str, Any]:
     """Return the "best" model, rows of "scores" and "tests", and columns of "predictions"."""
-    covariates = Layers(layers, area.grid, surroundings)
+    covariates = Layers(layers, area.grid, patches)
     comparison = compare_models(
         covariates.at_samples(samples),
         samples.values,
@@ -58,11 +58,11 @@ def run(
         if not inside.any():  # a mask of slivers
             inside = np.ones_like(inside)
         stage = progress.stage("Mapping each model", 0.85, 0.95)
-        portraits = portray(comparison, covariates.at_cells(window, inside), seed, stage)
+        model_maps = map_models(comparison, covariates.at_cells(window, inside), seed, stage)
         progress.stage(REPORTING, 0.95, 1)
         from ..report.comparison import write_report  # matplotlib is slow to load
 
-        write_report(report, samples, comparison, portraits, inside)
+        write_report(report, samples, comparison, model_maps, inside)
     site_of_sample = find_sites(samples.coordinates).of_sample
     columns = prediction_columns(comparison)
     return {

@@ -4,8 +4,8 @@ from typing import Any
 
 from ..drillholes.compositing import composite_holes
 from ..drillholes.drill_tables import DrillTables
-from ..inputs.names import listed
-from ..progress import Progress
+from ..runtime.progress import Progress
+from ..tables.names import listed
 
 
 def run(

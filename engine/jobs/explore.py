@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..arrays import Floats
 from ..covariate import Covariate
-from ..exploration import explore
-from ..progress import REPORTING, Progress
+from ..geochemistry.exploration import explore
 from ..report.exploration import write_report
+from ..runtime.arrays import Floats
+from ..runtime.progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
 
 

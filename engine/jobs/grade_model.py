@@ -16,19 +16,19 @@ from ..grades.block_model import (
     share_key,
     variable_key,
 )
-from ..grades.evidence import Capping, GradeEvidence, richest_slices
+from ..grades.diagnostics import Capping, GradeDiagnostics, richest_slices
 from ..grades.grade_model import FittedGradeModel, GradeModel
 from ..grades.hole_validation import errors_for_bounds, fit_and_validate
-from ..grades.recipes import PUBLISHED, RECOMMENDED
+from ..grades.protocols import PUBLISHED, RECOMMENDED
 from ..grades.splits import checked_holes, outer_splits
-from ..grid_file import GridFile
-from ..progress import REPORTING, Progress
 from ..resources.checks import Swaths, check_domains
 from ..resources.first_statement import first_statement
 from ..resources.footprint import BlockFootprint
 from ..resources.geology import Geology
 from ..resources.realisations import Realisations
 from ..resources.statement import DomainCheck
+from ..runtime.grid_file import GridFile
+from ..runtime.progress import REPORTING, Progress
 
 
 def run(spec: GradeModelSpec, progress: Progress) -> GradeModelResult:
@@ -40,8 +40,8 @@ def run(spec: GradeModelSpec, progress: Progress) -> GradeModelResult:
             f"Capping at {spec.cap:g} cuts {capping.composites:,} composites, and removes "
             f"{capping.metal_share:.1%} of the metal."
         )
-    recipe = PUBLISHED if spec.published else RECOMMENDED
-    model = GradeModel(recipe, spec.objective, spec.cap, spec.seed)
+    protocol = PUBLISHED if spec.published else RECOMMENDED
+    model = GradeModel(protocol, spec.objective, spec.cap, spec.seed)
     stage = progress.stage("Tuning, and testing on held-out holes", 0.02, 0.5)
     splits = outer_splits(samples, spec.published, spec.seed)
     fitted, validation = fit_and_validate(model, samples, splits, stage)
@@ -92,10 +92,10 @@ def run(spec: GradeModelSpec, progress: Progress) -> GradeModelResult:
         statement = first_statement(
             composites, spec.area.grid, spec.metres, parcels, estimates, titles
         )
-        evidence = GradeEvidence(
+        diagnostics = GradeDiagnostics(
             samples, fitted, validation, spec.area, summary, capping, slices, realisations, swaths
         )
-        write_report(spec.report, model, evidence, replace(statement, checks=checks))
+        write_report(spec.report, model, diagnostics, replace(statement, checks=checks))
     fields = [field.name for field in composites.fields]
     domains = fitted.domains.labels() if fields else []
     return GradeModelResult(

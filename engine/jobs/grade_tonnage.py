@@ -1,8 +1,8 @@
 """orefield:gradetonnage. The sums need only NumPy, and are made as the file is read."""
 
-from ..progress import REPORTING, Progress
 from ..report.tonnage import write_report
 from ..resources.statement import Statement
+from ..runtime.progress import REPORTING, Progress
 from ..samples import ReportRequest
 
 

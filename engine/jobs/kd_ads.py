@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
 from ..covariate import CovariateLayer
-from ..grid_file import GridValues
 from ..map_area import MapArea
-from ..progress import REPORTING, Progress
+from ..runtime.arrays import Floats
+from ..runtime.grid_file import GridValues
+from ..runtime.progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
 from ..simulation.anomalies import find_anomalies
+from ..simulation.diagnostics import MEASURED_REALISATIONS, diagnose
 from ..simulation.ensemble import simulate, summarise
-from ..simulation.evidence import MEASURED_REALISATIONS, gather_evidence
-from ..simulation.outlook import Outlook
+from ..simulation.local_distributions import LocalDistributions
 from ..simulation.settings import Settings
 from ..simulation.simulation import WHOLE, Simulation
-from .notes import note_freaks
+from .notes import note_outliers
 
 
 def run(
@@ -50,7 +50,7 @@ def run(
     for sentence in prepared.notes():
         progress.note(sentence)
     if guide := prepared.guide:
-        note_freaks(guide.data.values, guide.modelled, progress)
+        note_outliers(guide.data.values, guide.modelled, progress)
     if threshold is None:
         threshold = prepared.default_threshold
         progress.note(f"Exceedance is of {threshold:.6g}.")
@@ -68,8 +68,8 @@ def run(
         result["image"] = prepared.image.values.astype(np.float32)
     if needed:
         maps = {key: outputs[key][WHOLE] for key in needed}
-        outlook = Outlook(prepared, threshold, maps)
-        anomalies = find_anomalies(prepared, samples, layers, outlook, least_probability)
+        local = LocalDistributions(prepared, threshold, maps)
+        anomalies = find_anomalies(prepared, samples, layers, local, least_probability)
         result["anomalies"] = tuple(anomalies)
         progress.note(f"{len(anomalies.columns['rank']):,} anomalies were found.")
     if report:
@@ -77,7 +77,7 @@ def run(
         from ..report.simulation import write_report  # matplotlib is slow to load
 
         firsts = outputs["realisations"][(slice(MEASURED_REALISATIONS), *WHOLE)]
-        evidence = gather_evidence(prepared, firsts, maps, outlook, tally, anomalies)
+        diagnostics = diagnose(prepared, firsts, maps, local, tally, anomalies)
         noted = replace(report, notes=(*report.notes, *prepared.notes()))
-        write_report(noted, name, samples, evidence, metres_per_unit)
+        write_report(noted, name, samples, diagnostics, metres_per_unit)
     return result

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..geostats.back_transform import Textbook
 from ..geostats.interpolation import FittedInterpolation, Interpolation
 from ..geostats.variogram_text import parse_variogram
-from ..geostats.way_back import Textbook
 from ..grid import Window
-from ..grid_file import GridValues
 from ..map_area import MapArea
-from ..progress import Progress
+from ..runtime.arrays import Flags, Floats
+from ..runtime.grid_file import GridValues
+from ..runtime.progress import Progress
+from ..runtime.tiling import fill_maps
 from ..samples import Samples
-from ..tiling import fill_maps
-from .notes import note_freaks, note_repeats
+from .notes import note_outliers, note_repeats
 
 _SUSPECT_SILL_RATIO = 30
 
@@ -60,17 +60,17 @@ def _log(
     samples: Samples, fitted: FittedInterpolation, was_given: bool, progress: Progress
 ) -> None:
     note_repeats(len(samples.values), len(fitted.sites), progress)
-    note_freaks(fitted.site_values, fitted.capped, progress)
+    note_outliers(fitted.site_values, fitted.capped, progress)
     transform, variogram = fitted.transform, fitted.variogram
     name = transform.describe(samples.name)
     if fitted.is_chosen:
         progress.note(f"Of the transforms, '{fitted.transform_name}' predicts the samples best.")
     progress.note(f"{'Given' if was_given else 'Fitted'} variogram of {name}: {variogram}")
     progress.note(f"Kriging from {fitted.kriging.neighbourhood}.")
-    if isinstance(fitted.way_back, Textbook) and fitted.way_back.factor != 1:
+    if isinstance(fitted.back_transform, Textbook) and fitted.back_transform.factor != 1:
         progress.note(
             f"Errors in {name} aren't normal, so the way back to {samples.name} uses "
-            f"{fitted.way_back.factor:.2f} times the kriging variance, which keeps the mean right."
+            f"{fitted.back_transform.factor:.2f} times the kriging variance, which keeps the mean right."
         )
     if not variogram.structures:
         progress.warn(

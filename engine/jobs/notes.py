@@ -1,7 +1,7 @@
 """Log lines that several jobs share."""
 
-from ..arrays import Floats
-from ..progress import Progress
+from ..runtime.arrays import Floats
+from ..runtime.progress import Progress
 
 
 def note_repeats(samples: int, sites: int, progress: Progress) -> None:
@@ -11,7 +11,7 @@ def note_repeats(samples: int, sites: int, progress: Progress) -> None:
         )
 
 
-def note_freaks(assays: Floats, capped: Floats, progress: Progress) -> None:
+def note_outliers(assays: Floats, capped: Floats, progress: Progress) -> None:
     for assay, cap in zip(assays[capped < assays], capped[capped < assays], strict=True):
         progress.note(
             f"The assay of {assay:.6g} stands alone, far above all others, and is modelled as "

@@ -3,19 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 from ..covariate import CovariateLayer
-from ..geostats.freaks import cap_freaks
+from ..geostats.outliers import cap_outliers
 from ..grid import TILE_SIDE
-from ..grid_file import GridValues
 from ..map_area import MapArea, Predictor
-from ..mapping.evidence import gather_evidence
+from ..mapping.diagnostics import diagnose
 from ..mapping.layers import Layers
+from ..mapping.patches import CovariatePatches
 from ..mapping.regression_kriging import MAPS, RegressionKriging
-from ..progress import REPORTING, Progress
+from ..runtime.grid_file import GridValues
+from ..runtime.progress import REPORTING, Progress
+from ..runtime.tiling import fill_maps
 from ..samples import ReportRequest, Samples
-from ..surroundings import Surroundings
-from ..tiling import fill_maps
 from ..validation.knndm import MAP_POINTS
-from .notes import note_freaks, note_repeats
+from .notes import note_outliers, note_repeats
 
 _PREVIEW_CELLS = 150_000
 
@@ -23,7 +23,7 @@ _PREVIEW_CELLS = 150_000
 def run(
     samples: Samples,
     layers: Sequence[CovariateLayer],
-    surroundings: Surroundings | None,
+    patches: CovariatePatches | None,
     area: MapArea,
     outputs: Mapping[str, GridValues],
     model: str,
@@ -36,7 +36,7 @@ def run(
 ) -> dict[str, float]:
     """Fill the outputs, named as in `MAPS`. Return the map's RMSE and R², and the threshold."""
 
-    covariates = Layers(layers, area.grid, surroundings)
+    covariates = Layers(layers, area.grid, patches)
 
     def predictor(names: Sequence[str]) -> Predictor:
         return lambda window, inside: fitted.maps(
@@ -52,7 +52,9 @@ def run(
     )
     note_repeats(len(samples.values), len(fitted.values), progress)
     if fitted.model.blend_weights:
-        note_freaks(fitted.values, cap_freaks(fitted.samples.coordinates, fitted.values), progress)
+        note_outliers(
+            fitted.values, cap_outliers(fitted.samples.coordinates, fitted.values), progress
+        )
     scores = fitted.mapped_area.scores
     progress.note(
         f"Error of the map (kNNDM folds): RMSE {scores.rmse:.4g}, R² {scores.r2:.3f}, rank "
@@ -65,7 +67,7 @@ def run(
 
     mapping = progress.stage("Mapping", 0.35, 0.65 if report or published else 1)
     # Patches take 81 times the memory of plain covariates.
-    tile_side = TILE_SIDE // 4 if surroundings else TILE_SIDE
+    tile_side = TILE_SIDE // 4 if patches else TILE_SIDE
     fill_maps(area, predictor(list(outputs)), outputs, mapping, tile_side)
     if report or published:
         new_ground = fitted.validate_on_new_ground(
@@ -80,10 +82,10 @@ def run(
         progress.stage(REPORTING, 0.9, 1)
         from ..report.regression_kriging import write_report  # matplotlib is slow to load
 
-        window = area.grid.thinned(_PREVIEW_CELLS // (10 if surroundings else 1))
+        window = area.grid.thinned(_PREVIEW_CELLS // (10 if patches else 1))
         previews = {name: outputs[name][window] for name in MAPS if name in outputs}
         if others := [name for name in MAPS if name not in outputs]:
             previews |= area.evaluate(predictor(others), window, others)
-        evidence = gather_evidence(fitted, new_ground, map_points, previews, threshold)
-        write_report(report, samples, area.grid, evidence)
+        diagnostics = diagnose(fitted, new_ground, map_points, previews, threshold)
+        write_report(report, samples, area.grid, diagnostics)
     return {"rmse": scores.rmse, "r2": scores.r2, "threshold": threshold}

@@ -1,10 +1,10 @@
 """orefield:sampledata"""
 
+from ..datasets.district import District
 from ..datasets.porphyry import Porphyry
+from ..datasets.synthetic_district import make_district
 from ..datasets.synthetic_porphyry import make_porphyry
-from ..district import District
-from ..progress import Progress
-from ..synthetic import make_district
+from ..runtime.progress import Progress
 
 
 def run(seed: int, progress: Progress) -> tuple[District, Porphyry]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Floats, Integers
 from ..map_area import MapArea
-from ..progress import Progress
+from ..runtime.arrays import Floats, Integers
+from ..runtime.progress import Progress
 from ..validation.folds import spatial_folds
 from ..validation.knndm import MAP_POINTS, held_out_distances
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from ..arrays import Flags, Floats
 from ..grid import Window
-from ..grid_file import GridValues
 from ..map_area import MapArea
 from ..mapping.structures import distance_to, line_density
-from ..progress import Progress
-from ..tiling import fill_maps
+from ..runtime.arrays import Flags, Floats
+from ..runtime.grid_file import GridValues
+from ..runtime.progress import Progress
+from ..runtime.tiling import fill_maps
 
 
 def run(

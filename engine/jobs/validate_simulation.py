@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..arrays import Floats
 from ..covariate import CovariateLayer
 from ..map_area import MapArea
-from ..progress import REPORTING, Progress
+from ..runtime.arrays import Floats
+from ..runtime.progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples
 from ..simulation.hold_out import hold_out, random_fifth, score_rows
 from ..simulation.settings import Settings

@@ -4,8 +4,8 @@ from ..geostats.censoring import draw_censored
 from ..geostats.sites import average_by_site, require_variation
 from ..geostats.transforms import fit_transform
 from ..geostats.variogram_fit import VariogramSettings, fit_variogram
-from ..limits import MIN_VARIOGRAM_SAMPLES
-from ..progress import REPORTING, Progress
+from ..runtime.limits import MIN_VARIOGRAM_SAMPLES
+from ..runtime.progress import REPORTING, Progress
 from ..samples import ReportRequest, Samples, merged_flags
 from .notes import note_repeats
 

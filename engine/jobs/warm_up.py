@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..arrays import Floats
 from ..covariate import Covariate
 from ..drillholes.spacing import Reach
 from ..geostats.kriging import AUTOMATIC_GLOBAL_SAMPLES, Kriging
@@ -16,12 +15,13 @@ from ..mapping.points import Points
 from ..mapping.regression_kriging import RegressionKriging
 from ..mapping.structures import distance_to
 from ..parallel import on_cluster
-from ..progress import Progress
 from ..report.variogram_figures import overview
 from ..resources.block_grid import BlockArea, plan_blocks
 from ..resources.footprint import BlockFootprint
 from ..resources.geology import Geology
 from ..resources.realisations import Realisations
+from ..runtime.arrays import Floats
+from ..runtime.progress import Progress
 from ..samples import Samples
 from ..simulation.simulation import WHOLE, Simulation
 

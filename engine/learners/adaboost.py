@@ -8,7 +8,7 @@ import sklearn
 from sklearn.ensemble import AdaBoostRegressor
 from sklearn.tree import DecisionTreeRegressor
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from .learner import Settings
 
 _SPLIT, _LEAF, _DEPTH = (

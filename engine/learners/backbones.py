@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from . import grids
 from .forest import GrownForest, OutOfBagForest
 from .learner import Inputs, Learner

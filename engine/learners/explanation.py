@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from .forest import GrownForest, OutOfBagForest
 from .learner import Learner
 from .tree_evaluation import Trees

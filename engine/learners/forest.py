@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from .grids import candidates_of
 from .growing import grow_forest
 from .learner import Inputs, Settings

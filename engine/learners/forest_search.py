@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
 from ..parallel import spread
+from ..runtime.arrays import Floats, Integers
 from .growing import grow_forest
 from .learner import Settings
 from .swarm import Swarm

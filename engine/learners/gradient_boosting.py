@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import xgboost
 
-from ..arrays import Floats
 from ..parallel import thread_count
+from ..runtime.arrays import Floats
 from .learner import Settings
 
 # Histograms cost more than they save on a small survey.

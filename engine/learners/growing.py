@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Flags, Floats, Integers
-from ..compiled import compiled, inlined
 from ..parallel import parallel_map
+from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.compiled import compiled, inlined
 from .learner import Settings
 from .splitting import CONSTANT, Node, Table, best_cut, goes_left, next_random, random_cut
 from .tree_evaluation import Trees

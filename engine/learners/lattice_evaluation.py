@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..compiled import compiled, inlined
 from ..parallel import parallel_map
+from ..runtime.arrays import Floats, Integers
+from ..runtime.compiled import compiled, inlined
 from .tree_evaluation import NodeValues, Trees, as_arrays
 
 _ROWS_PER_TASK = 1024

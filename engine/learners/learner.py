@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple, Protocol
 
-from ..arrays import Flags, Floats
+from ..runtime.arrays import Flags, Floats
 
 Settings = dict[str, Any]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.optimize import nnls
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 
 
 def convex_weights(errors: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from .grids import candidates_of
 from .learner import Inputs, Settings
 from .networks import NETWORKS

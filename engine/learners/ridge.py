@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 
 _PENALTIES = np.logspace(0, 4, 9)
 

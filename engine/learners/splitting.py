@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..compiled import inlined
+from ..runtime.arrays import Floats, Integers
+from ..runtime.compiled import inlined
 
 # A split must gain this share to replace another, so that rounding never decides a tie.
 _BEYOND_ROUNDING = 1 + 1e-11

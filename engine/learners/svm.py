@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 from sklearn.svm import SVC, SVR
 
-from ..arrays import Flags, Floats
 from ..parallel import spread
+from ..runtime.arrays import Flags, Floats
 from .grids import candidates_of
 from .learner import Settings
 

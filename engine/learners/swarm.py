@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 
 # The paper's constants lie just outside the region where a swarm settles, so speeds are limited.
 _INERTIA, _PULL = 0.7298, 1.8

@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Flags, Floats, Integers
-from ..compiled import compiled
 from ..parallel import parallel_map
+from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.compiled import compiled
 
 _ROWS_PER_TASK, _LIKE_ROWS, _UNLIKE_ROWS = 16384, 1024, 4096
 

@@ -7,8 +7,8 @@ leaf's ancestors. So only the nodes that the rows pass through need to be kept.
 import numpy as np
 from scipy import sparse
 
-from ..arrays import Floats, Integers
-from ..compiled import compiled
+from ..runtime.arrays import Floats, Integers
+from ..runtime.compiled import compiled
 from .tree_evaluation import NodeValues, Trees, as_arrays
 
 

@@ -9,7 +9,7 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 from .grids import candidates_of
 from .learner import Inputs, Settings
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..arrays import Floats
 from ..geostats.declustering import declustering_weights
 from ..geostats.interpolation import lowest_estimate
 from ..geostats.kriging import Kriging
@@ -10,9 +9,10 @@ from ..geostats.sites import means_of_the_others
 from ..geostats.transforms import normal_scores
 from ..geostats.variogram_fit import fit_variogram
 from ..learners.mixing import convex_weights
-from ..model_names import MEAN, MODELS
+from ..runtime.arrays import Floats
 from .fitted_model import FittedModel
 from .log_linear import LogLinear
+from .model_names import MEAN, MODELS
 from .points import Points
 from .trend import Trend
 

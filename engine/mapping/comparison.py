@@ -4,13 +4,13 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from .. import limits
-from ..arrays import Floats
-from ..model_names import BACKBONES, KRIGINGS, MODELS
-from ..progress import SILENT, Progress
+from ..runtime import limits
+from ..runtime.arrays import Floats
+from ..runtime.progress import SILENT, Progress
 from ..validation.folds import spatial_folds
 from ..validation.paired_tests import SIGNIFICANCE, PairedTest, paired_tests
 from .cross_validation import CrossValidation, cross_validate
+from .model_names import BACKBONES, KRIGINGS, MODELS
 from .models import obstacle, require_fit_for
 from .points import Points
 from .regression_kriging import one_sample_per_site

@@ -4,9 +4,9 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..model_names import MODELS
 from ..validation.paired_tests import Spread
 from .comparison import HYBRID_GAIN, KRIGING_KIND, WINNER, Comparison
+from .model_names import MODELS
 
 Row = dict[str, Any]
 

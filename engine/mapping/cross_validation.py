@@ -6,15 +6,15 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..learners.backbones import library_of
-from ..model_names import backbone_of
 from ..parallel import spread
-from ..progress import SILENT, Progress
+from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.progress import SILENT, Progress
 from ..validation.intervals import HeldOut
 from ..validation.knndm import held_out_distances
 from ..validation.scores import Scores
 from ..validation.skill import Skill
+from .model_names import backbone_of
 from .models import families, fit_family, predict_family
 from .points import Points
 

@@ -5,9 +5,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ..arrays import Floats
-from ..geostats.system import Kriged
+from ..geostats.solvers.system import Kriged
 from ..geostats.variogram_fit import VariogramFit
+from ..runtime.arrays import Floats
 from .log_linear import LogLinear
 from .points import Points
 from .trend import Trend

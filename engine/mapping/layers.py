@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..covariate import CovariateLayer
 from ..grid import Grid, Window
+from ..runtime.arrays import Flags, Floats
 from ..samples import Samples
-from ..surroundings import Surroundings
+from .patches import CovariatePatches
 from .points import Points
 
 
@@ -17,7 +17,7 @@ from .points import Points
 class Layers:
     layers: Sequence[CovariateLayer]
     grid: Grid
-    surroundings: Surroundings | None
+    patches: CovariatePatches | None
 
     def at_samples(self, samples: Samples) -> Points:
         points = self._points(samples.coordinates, [layer.at_samples for layer in self.layers])
@@ -29,5 +29,5 @@ class Layers:
 
     def _points(self, coordinates: Floats, columns: list[Floats]) -> Points:
         values = np.array(columns, dtype=float).reshape(len(columns), len(coordinates)).T
-        patches = self.surroundings.patches(coordinates) if self.surroundings else None
+        patches = self.patches.at(coordinates) if self.patches else None
         return Points(coordinates, values, tuple(layer.covariate for layer in self.layers), patches)

@@ -6,9 +6,9 @@ both ends. This follows it with few, which also helps on new ground.
 
 import numpy as np
 
-from ..arrays import Floats
 from ..geostats.kriging import Kriging
 from ..learners.ridge import Ridge
+from ..runtime.arrays import Floats
 from .points import Encoding, Points
 
 # The shift keeps assays at the detection limit from lying far below the rest.

@@ -5,19 +5,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats
 from ..errors import InputError
 from ..geostats.censoring import draw_censored
 from ..geostats.drift import spans_a_plane
-from ..geostats.freaks import cap_freaks
 from ..geostats.interpolation import lowest_estimate
 from ..geostats.inverse_distance import InverseDistance
 from ..geostats.kriging import Kriging
+from ..geostats.outliers import cap_outliers
 from ..geostats.sites import means_of_the_others
 from ..geostats.variogram_fit import VariogramFit, fit_variogram
 from ..learners.backbones import missing_library
-from ..model_names import (
+from ..runtime import limits
+from ..runtime.arrays import Floats
+from .blend import fit_blend
+from .fitted_model import FittedModel, Interpolator, Prediction
+from .model_names import (
     AUTOMATIC,
     INVERSE_DISTANCE,
     MEAN,
@@ -26,8 +28,6 @@ from ..model_names import (
     kriging_of,
     uses_patches,
 )
-from .blend import fit_blend
-from .fitted_model import FittedModel, Interpolator, Prediction
 from .points import Points
 from .trend import Trend
 
@@ -79,7 +79,7 @@ def fit_family(
         return dict.fromkeys(names, FittedModel(left_out, mean, floor, mean_share=1.0))
     places = samples.coordinates
     if AUTOMATIC in names:
-        draws = draw_censored(places, cap_freaks(places, values), samples.censored)
+        draws = draw_censored(places, cap_outliers(places, values), samples.censored)
         return {AUTOMATIC: fit_blend(samples, draws, seed)}
     if not published:
         values = draw_censored(places, values, samples.censored).mean(axis=0)

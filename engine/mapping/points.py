@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Flags, Floats, Integers
 from ..covariate import Covariate
 from ..geostats.sites import Sites
+from ..runtime import limits
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import merged_flags
 
 LOCATION = "Location"

@@ -9,18 +9,18 @@ from functools import cached_property
 import numpy as np
 from scipy.spatial import KDTree
 
-from .. import limits
-from ..arrays import Flags, Floats
 from ..geostats.censoring import draw_censored
 from ..geostats.sites import average_by_site, require_variation
-from ..model_names import AUTOMATIC
-from ..progress import SILENT, Progress
-from ..threshold import default_threshold
+from ..geostats.threshold import default_threshold
+from ..runtime import limits
+from ..runtime.arrays import Flags, Floats
+from ..runtime.progress import SILENT, Progress
 from ..validation.applicability import Applicability
 from ..validation.folds import spatial_folds
 from ..validation.intervals import ErrorModel, HeldOut
 from ..validation.skill import Skill
 from .cross_validation import CrossValidation, cross_validate
+from .model_names import AUTOMATIC
 from .models import fit_model
 from .points import Encoding, Points
 

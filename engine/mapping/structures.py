@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..compiled import compiled, inlined
+from ..runtime.arrays import Floats, Integers
+from ..runtime.compiled import compiled, inlined
 
 _BLOCK_SIDE = 16
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ..arrays import Floats, Integers
 from ..learners.backbones import fit_backbone
 from ..learners.explanation import shap_values
 from ..learners.forest import UNTUNED, OutOfBagForest
 from ..learners.learner import Inputs, Learner
-from ..model_names import PATCH_BACKBONES
+from ..runtime.arrays import Floats, Integers
+from .model_names import PATCH_BACKBONES
 from .points import Encoding, Points
 
 _SPREAD_BITS = np.array([int(f"{number:b}", 4) for number in range(16)], np.uint8)

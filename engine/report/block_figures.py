@@ -8,9 +8,9 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from ..grades.evidence import GradeEvidence
+from ..grades.diagnostics import GradeDiagnostics
 from ..resources.block_grid import BlockGrid
-from ..stretch import robust_range
+from .colour_levels import robust_range
 from .figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, short
 
 _MOST_IN_A_LEGEND, _MOST_SWATHED = 18, 4
@@ -29,12 +29,12 @@ def _axis_scales(grid: BlockGrid) -> list[tuple[str, float, float]]:
 
 
 @embedded
-def slices(evidence: GradeEvidence, quantity: str) -> Figure:
+def slices(diagnostics: GradeDiagnostics, quantity: str) -> Figure:
     """Of the "grade", with the composites as dots, or of the "domain"."""
-    figure, scales = Figure((PAGE_INCHES, 5.6)), _axis_scales(evidence.area.grid)
+    figure, scales = Figure((PAGE_INCHES, 5.6)), _axis_scales(diagnostics.area.grid)
     panels = figure.subplot_mosaic("ab;ac", width_ratios=(1, 1.1))
-    labels = evidence.fitted.domains.titles()
-    shown = np.concatenate([part.maps[quantity].ravel() for part in evidence.slices])
+    labels = diagnostics.fitted.domains.titles()
+    shown = np.concatenate([part.maps[quantity].ravel() for part in diagnostics.slices])
     style: dict[str, Any] = dict(zip(("vmin", "vmax"), robust_range(shown), strict=True))
     if quantity == "domain":
         codes, counts = np.unique(shown[~np.isnan(shown)].astype(int), return_counts=True)
@@ -44,7 +44,7 @@ def slices(evidence: GradeEvidence, quantity: str) -> Figure:
         style = {"cmap": ListedColormap(colours), "vmin": 0.5, "vmax": len(labels) + 0.5}
         keys = [Patch(color=colours[code - 1], label=short(labels[code - 1], 46)) for code in named]
         figure.legend(handles=keys, loc="outside lower center", ncols=3, fontsize=8)
-    for axes, part in zip(panels.values(), evidence.slices, strict=True):
+    for axes, part in zip(panels.values(), diagnostics.slices, strict=True):
         values, (title, start, step) = part.maps[quantity], scales[part.axis]
         (up, top, by_row), (across, left, by_column) = (
             s for a, s in enumerate(scales) if a != part.axis
@@ -76,20 +76,20 @@ def slices(evidence: GradeEvidence, quantity: str) -> Figure:
             ax=list(panels.values()),
             extend="both",
             shrink=0.6,
-            label=short(evidence.samples.name),
+            label=short(diagnostics.samples.name),
         )
     return figure
 
 
 @embedded
-def swaths(evidence: GradeEvidence) -> Figure:
+def swaths(diagnostics: GradeDiagnostics) -> Figure:
     figure = Figure((PAGE_INCHES, 3.2))
     panels = figure.subplots(1, 3, sharey=True)[::-1]
     parts = zip(
         panels,
-        _axis_scales(evidence.area.grid),
-        evidence.summary.swaths,
-        evidence.composite_swaths(),
+        _axis_scales(diagnostics.area.grid),
+        diagnostics.summary.swaths,
+        diagnostics.composite_swaths(),
         strict=True,
     )
     for axes, (title, start, step), (counts, blocks, nearest), composites in parts:
@@ -104,14 +104,14 @@ def swaths(evidence: GradeEvidence) -> Figure:
         axes.plot(places, blocks / counts, color=BLUE, label="Blocks")
         axes.set_xlabel(title, color=INK)
         axes.locator_params(axis="x", nbins=3)
-    panels[-1].set_ylabel(short(evidence.samples.name))
+    panels[-1].set_ylabel(short(diagnostics.samples.name))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
 
 
 @embedded
-def domain_swaths(evidence: GradeEvidence) -> Figure:
-    shown = evidence.domain_swaths[:_MOST_SWATHED]
+def domain_swaths(diagnostics: GradeDiagnostics) -> Figure:
+    shown = diagnostics.domain_swaths[:_MOST_SWATHED]
     figure = Figure((PAGE_INCHES, 0.5 + 1.9 * len(shown)))
     rows = figure.subplots(len(shown), 3, sharey="row", squeeze=False)
     for panels, (name, by_axis) in zip(rows, shown, strict=True):

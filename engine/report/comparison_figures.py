@@ -9,13 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
-from ..arrays import Flags, Floats
 from ..mapping.comparison import Comparison
 from ..mapping.comparison_tables import Row
+from ..mapping.model_maps import ModelMap, explained_samples
+from ..mapping.model_names import MODELS
 from ..mapping.points import LOCATION
-from ..mapping.portraits import Portrait, explained_samples
-from ..model_names import MODELS
-from ..stretch import robust_range
+from ..runtime.arrays import Flags, Floats
+from .colour_levels import robust_range
 from .figures import BLUE, GREY, ORANGE, PAGE_INCHES, colour_bar, colour_scale, embedded, short
 from .validation_figures import draw_folds, draw_scatter
 from .variogram_figures import draw_omnidirectional
@@ -59,7 +59,7 @@ def scatters(comparison: Comparison) -> Figure:
 
 
 @embedded
-def variograms(hybrids: dict[str, Portrait], unit: str) -> Figure:
+def variograms(hybrids: dict[str, ModelMap], unit: str) -> Figure:
     figure, panels = _panels(hybrids, 1.0, share=True)
     highest = 0.0
     for name, axes in panels.items():
@@ -74,15 +74,15 @@ def variograms(hybrids: dict[str, Portrait], unit: str) -> Figure:
 
 
 @embedded
-def estimates(portraits: dict[str, Portrait], inside: Flags, name: str) -> Figure:
-    maps = {model: portrait.estimate for model, portrait in portraits.items()}
+def estimates(model_maps: dict[str, ModelMap], inside: Flags, name: str) -> Figure:
+    maps = {model: model_map.estimate for model, model_map in model_maps.items()}
     scale = colour_scale(np.concatenate(list(maps.values())))
     return _small_maps(maps, inside, short(name), norm=scale)
 
 
 @embedded
-def residuals(hybrids: dict[str, Portrait], inside: Flags) -> Figure:
-    maps = {model: portrait.residual for model, portrait in hybrids.items()}
+def residuals(hybrids: dict[str, ModelMap], inside: Flags) -> Figure:
+    maps = {model: model_map.residual for model, model_map in hybrids.items()}
     reach = robust_range(np.abs(np.concatenate(list(maps.values()))))[1] or 1.0
     return _small_maps(maps, inside, "Kriged residual", cmap="RdBu_r", vmin=-reach, vmax=reach)
 

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
-from ..exploration import FEWEST_TO_TEST, Exploration, Grouping
+from ..geochemistry.exploration import FEWEST_TO_TEST, Exploration, Grouping
 from ..samples import ReportRequest
 from .figures import (
     BLUE,

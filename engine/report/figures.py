@@ -15,8 +15,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 from scipy.interpolate import make_interp_spline
 
-from ..arrays import Floats
-from ..stretch import colour_levels
+from ..runtime.arrays import Floats
+from .colour_levels import colour_levels
 from .page import number
 
 BLUE, ORANGE, GREY, INK = "#2563a8", "#d9711c", "#98a1ab", "#1f2933"

@@ -1,7 +1,7 @@
 """The report of orefield:grademodel."""
 
-from ..exploration import FEWEST_TO_TEST, by_group
-from ..grades.evidence import GradeEvidence
+from ..geochemistry.exploration import FEWEST_TO_TEST, by_group
+from ..grades.diagnostics import GradeDiagnostics
 from ..grades.grade_model import GradeModel
 from ..resources.statement import Statement
 from ..samples import ReportRequest
@@ -10,9 +10,9 @@ from .page import write_page
 
 
 def write_report(
-    request: ReportRequest, model: GradeModel, evidence: GradeEvidence, statement: Statement
+    request: ReportRequest, model: GradeModel, diagnostics: GradeDiagnostics, statement: Statement
 ) -> None:
-    samples, fitted, validation = evidence.samples, evidence.fitted, evidence.validation
+    samples, fitted, validation = diagnostics.samples, diagnostics.fitted, diagnostics.validation
     classifiers = fitted.tuned.domains if isinstance(fitted.tuned.domains, list) else []
     searches = [
         (field.name, model.objective.capitalize(), search)
@@ -20,12 +20,12 @@ def write_report(
     ]
     searches.append((samples.name, "R²", fitted.tuned.grades[0][0]))
     confusions = validation.held_out.confusions(fitted.domains)
-    has_domains = "domain" in evidence.slices[0].maps
+    has_domains = "domain" in diagnostics.slices[0].maps
     write_page(
         request,
         "grade_model.html",
         model=model,
-        evidence=evidence,
+        diagnostics=diagnostics,
         samples=samples,
         searches=searches,
         statement=statement,
@@ -33,16 +33,16 @@ def write_report(
             by_group(field, column, samples.values)
             for field, column in zip(samples.fields, samples.domains.T, strict=True)
         ],
-        variograms=evidence.realisations and evidence.realisations.variograms(),
-        domain_swaths=evidence.domain_swaths and block_figures.domain_swaths(evidence),
+        variograms=diagnostics.realisations and diagnostics.realisations.variograms(),
+        domain_swaths=diagnostics.domain_swaths and block_figures.domain_swaths(diagnostics),
         fewest_to_test=FEWEST_TO_TEST,
         confusions={
             "Held out": confusions,
             "Training": validation.training.confusions(fitted.domains),
         },
-        grades=block_figures.slices(evidence, "grade"),
-        domains=has_domains and block_figures.slices(evidence, "domain"),
-        swaths=block_figures.swaths(evidence),
+        grades=block_figures.slices(diagnostics, "grade"),
+        domains=has_domains and block_figures.slices(diagnostics, "domain"),
+        swaths=block_figures.swaths(diagnostics),
         scatters=grade_figures.scatters(
             [("Training", validation.training), ("Held out", validation.held_out)]
         ),

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..arrays import Floats
 from ..grid import Grid
+from ..runtime.arrays import Floats
 
 
 def draw_map(axes: Axes, grid: Grid, values: Floats, **style: Any) -> Any:

@@ -6,22 +6,22 @@ import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from ..arrays import Floats
 from ..grid import Grid
-from ..mapping.evidence import Evidence
-from ..stretch import robust_range
+from ..mapping.diagnostics import MapDiagnostics
+from ..runtime.arrays import Floats
+from .colour_levels import robust_range
 from .figures import BLUE, INK, PAGE_INCHES, colour_bar, colour_scale, embedded, short
 from .grid_figures import draw_map, map_height
 from .page import number
 
 
 @embedded
-def estimate(evidence: Evidence, grid: Grid, name: str) -> Figure:
+def estimate(diagnostics: MapDiagnostics, grid: Grid, name: str) -> Figure:
     figure = Figure((PAGE_INCHES, map_height(grid, PAGE_INCHES - 2.2, most=7.0) + 0.5))
     figure.set_layout_engine("compressed")
-    axes, values = figure.add_subplot(), evidence.previews["estimate"]
+    axes, values = figure.add_subplot(), diagnostics.previews["estimate"]
     image = draw_map(axes, grid, values, norm=colour_scale(values))
-    x, y = evidence.fitted.samples.coordinates.T
+    x, y = diagnostics.fitted.samples.coordinates.T
     size = min(4000 / len(x), 7)
     axes.scatter(x, y, size, "white", edgecolors=INK, linewidths=size / 12)
     axes.locator_params(nbins=5)
@@ -30,8 +30,8 @@ def estimate(evidence: Evidence, grid: Grid, name: str) -> Figure:
 
 
 @embedded
-def details(evidence: Evidence, grid: Grid) -> Figure:
-    maps = evidence.previews
+def details(diagnostics: MapDiagnostics, grid: Grid) -> Figure:
+    maps = diagnostics.previews
     width, shared = maps["upper"] - maps["lower"], {"norm": colour_scale(maps["estimate"])}
     reach = robust_range(np.abs(maps["residual"]))[1] or 1.0
     panels: list[tuple[str, Floats, dict[str, Any]]] = [
@@ -39,7 +39,7 @@ def details(evidence: Evidence, grid: Grid) -> Figure:
         ("Map less trend", maps["residual"], {"cmap": "RdBu_r", "vmin": -reach, "vmax": reach}),
         ("Width of the 90% bounds", width, {"cmap": "magma", "norm": colour_scale(width)}),
         (
-            f"Probability of exceeding {number(evidence.threshold)}",
+            f"Probability of exceeding {number(diagnostics.threshold)}",
             maps["exceedance"],
             {"cmap": "YlOrRd", "vmin": 0, "vmax": 1},
         ),

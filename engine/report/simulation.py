@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from ..samples import ReportRequest, Samples
+from ..simulation.diagnostics import SimulationDiagnostics
 from ..simulation.ensemble import bounds
-from ..simulation.evidence import SimulationEvidence
 from .figures import (
     BLUE,
     GREY,
@@ -39,25 +39,25 @@ def write_report(
     request: ReportRequest,
     name: str,
     samples: Samples | None,
-    evidence: SimulationEvidence,
+    diagnostics: SimulationDiagnostics,
     metres_per_unit: float | None,
 ) -> None:
-    prepared, tally = evidence.prepared, evidence.tally
+    prepared, tally = diagnostics.prepared, diagnostics.tally
     mapped = float(prepared.inside.sum() * prepared.area.grid.cell_size**2)
     write_page(
         request,
         "simulation.html",
         name=name,
         samples=samples,
-        evidence=evidence,
+        diagnostics=diagnostics,
         prepared=prepared,
         mapped=mapped,
         area=_area_words(mapped, metres_per_unit),
         ranges={"mean": bounds(tally.means), "area": bounds(tally.areas)},
-        targets=target_map(evidence, samples),
-        maps=_maps(name, evidence),
-        distributions=_distributions(name, evidence),
-        structure=_structure(evidence),
+        targets=target_map(diagnostics, samples),
+        maps=_maps(name, diagnostics),
+        distributions=_distributions(name, diagnostics),
+        structure=_structure(diagnostics),
     )
 
 
@@ -72,19 +72,19 @@ def _area_words(mapped: float, metres_per_unit: float | None) -> Callable[[float
 
 
 @embedded
-def _maps(name: str, evidence: SimulationEvidence) -> Figure:
-    maps, grid = evidence.maps, evidence.prepared.area.grid
+def _maps(name: str, diagnostics: SimulationDiagnostics) -> Figure:
+    maps, grid = diagnostics.maps, diagnostics.prepared.area.grid
     first = "Kriged map" if "Kriged map" in maps else "Realisation 3"
     keys = [
         key
         for key in ("Realisation 1", "Realisation 2", first, "Training image", "mean")
         if key in maps
     ]
-    is_classes = len(evidence.prepared.classes) > 2
+    is_classes = len(diagnostics.prepared.classes) > 2
     titles = {"mean": "Commonest class" if is_classes else "Mean of the realisations"}
-    titles["exceedance"] = f"Probability above {evidence.outlook.threshold:g}"
+    titles["exceedance"] = f"Probability above {diagnostics.local.threshold:g}"
     figure = Figure((PAGE_INCHES, 2 * (np.clip(2.8 * grid.rows / grid.columns, 1.2, 4) + 0.4)))
-    scale = colour_scale(evidence.values["Training image"])
+    scale = colour_scale(diagnostics.values["Training image"])
     for place, key in enumerate([*keys, "exceedance"], 1):
         axes = figure.add_subplot(2, 3, place, title=titles.get(key, key), xticks=[], yticks=[])
         axes.spines[:].set_visible(True)
@@ -104,16 +104,16 @@ def _maps(name: str, evidence: SimulationEvidence) -> Figure:
 
 
 @embedded
-def _distributions(name: str, evidence: SimulationEvidence) -> Figure:
-    figure, prepared = Figure((PAGE_INCHES, 3.4)), evidence.prepared
+def _distributions(name: str, diagnostics: SimulationDiagnostics) -> Figure:
+    figure, prepared = Figure((PAGE_INCHES, 3.4)), diagnostics.prepared
     cumulative, histogram, scatter = figure.subplots(1, 3)
     sets: dict[str, tuple[Floats, Floats]] = {
-        key: (values, np.ones(len(values))) for key, values in evidence.values.items()
+        key: (values, np.ones(len(values))) for key, values in diagnostics.values.items()
     }
     if prepared.data:
         sets["Declustered samples"] = prepared.data.values, prepared.sample_weights
-    low, high = np.quantile(evidence.values["Realisations"], [0, 0.999])
-    is_skewed = low > 0 and high > 8 * np.median(evidence.values["Realisations"])
+    low, high = np.quantile(diagnostics.values["Realisations"], [0, 0.999])
+    is_skewed = low > 0 and high > 8 * np.median(diagnostics.values["Realisations"])
     edges = (np.geomspace if is_skewed else np.linspace)(low, high if high > low else low + 1, 31)
     for key, (values, weights) in sets.items():
         order, shares = np.argsort(values), weights / weights.sum()
@@ -127,14 +127,16 @@ def _distributions(name: str, evidence: SimulationEvidence) -> Figure:
     cumulative.set(title="Cumulative distribution", xlabel=short(name), xlim=edges[[0, -1]])
     histogram.set(title="Histogram (%)", xlabel=short(name))
     beside = "Training image" if prepared.is_own_image else "Kriged map"
-    if beside in evidence.maps:
-        pairs = np.array([evidence.maps[key][prepared.inside] for key in (beside, "Realisation 1")])
+    if beside in diagnostics.maps:
+        pairs = np.array(
+            [diagnostics.maps[key][prepared.inside] for key in (beside, "Realisation 1")]
+        )
         pairs = pairs[:, np.random.default_rng(0).permutation(pairs.shape[1])[:_MOST_DOTS]]
         scatter.set(title="Cell by cell", xlabel=beside, ylabel="Realisation 1")
     else:
         ranks = np.linspace(0, 1, 200)
         pairs = np.array(
-            [np.quantile(evidence.values[k], ranks) for k in ("Training image", "Realisations")]
+            [np.quantile(diagnostics.values[k], ranks) for k in ("Training image", "Realisations")]
         )
         scatter.set(title="Quantile by quantile", xlabel="Training image", ylabel="Realisations")
     scatter.scatter(pairs[0], pairs[1], 4, BLUE, alpha=0.4, linewidths=0)
@@ -146,17 +148,17 @@ def _distributions(name: str, evidence: SimulationEvidence) -> Figure:
 
 
 @embedded
-def _structure(evidence: SimulationEvidence) -> Figure:
+def _structure(diagnostics: SimulationDiagnostics) -> Figure:
     figure = Figure((PAGE_INCHES, 5.4))
-    panels = {"Variogram": evidence.variograms}
-    if evidence.cross_variograms is not None:
-        other = "training image" if evidence.prepared.is_own_image else "kriged map"
-        panels[f"Cross-variogram with the {other}"] = {"Realisations": evidence.cross_variograms}
+    panels = {"Variogram": diagnostics.variograms}
+    if diagnostics.cross_variograms is not None:
+        other = "training image" if diagnostics.prepared.is_own_image else "kriged map"
+        panels[f"Cross-variogram with the {other}"] = {"Realisations": diagnostics.cross_variograms}
     for way, curves in zip(
-        ("north to south", "west to east"), evidence.connectivities, strict=True
+        ("north to south", "west to east"), diagnostics.connectivities, strict=True
     ):
-        panels[f"Connectivity above {evidence.outlook.threshold:g}, {way}"] = curves
-    distances = evidence.lags * evidence.prepared.area.grid.cell_size
+        panels[f"Connectivity above {diagnostics.local.threshold:g}, {way}"] = curves
+    distances = diagnostics.lags * diagnostics.prepared.area.grid.cell_size
     for place, (title, curves) in enumerate(panels.items(), 1):
         _draw_curves(
             figure.add_subplot(2, 2, place, title=title, xlabel="Distance"), distances, curves

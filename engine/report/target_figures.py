@@ -6,7 +6,7 @@ from matplotlib.patheffects import withStroke
 from scipy.ndimage import maximum_filter
 
 from ..samples import Samples
-from ..simulation.evidence import SimulationEvidence
+from ..simulation.diagnostics import SimulationDiagnostics
 from .figures import GREY, INK, PAGE_INCHES, embedded
 from .grid_figures import draw_map, map_height
 
@@ -14,12 +14,12 @@ _NUMBERED, _MOST_PIXELS = 10, 700
 
 
 @embedded
-def target_map(evidence: SimulationEvidence, samples: Samples | None) -> Figure:
-    grid, (ranks, columns) = evidence.prepared.area.grid, evidence.anomalies
+def target_map(diagnostics: SimulationDiagnostics, samples: Samples | None) -> Figure:
+    grid, (ranks, columns) = diagnostics.prepared.area.grid, diagnostics.anomalies
     figure = Figure((PAGE_INCHES, map_height(grid, PAGE_INCHES - 2.2, most=7.0) + 0.5))
     figure.set_layout_engine("compressed")
     axes, step = figure.add_subplot(), max(grid.shape) // _MOST_PIXELS + 1
-    probability = evidence.outlook.probability[::step, ::step]
+    probability = diagnostics.local.probability[::step, ::step]
     image = draw_map(axes, grid, probability, cmap="YlOrRd", vmin=0, vmax=1)
     if samples:
         x, y = samples.coordinates.T
@@ -41,6 +41,6 @@ def target_map(evidence: SimulationEvidence, samples: Samples | None) -> Figure:
             path_effects=halo,
         )
     axes.locator_params(nbins=5)
-    label = f"Probability above {evidence.outlook.threshold:g}"
+    label = f"Probability above {diagnostics.local.threshold:g}"
     figure.colorbar(image, shrink=0.8, label=label)
     return figure

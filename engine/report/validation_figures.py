@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..arrays import Floats
 from ..mapping.cross_validation import CrossValidation
-from ..mapping.evidence import Evidence
+from ..mapping.diagnostics import MapDiagnostics
+from ..runtime.arrays import Floats
 from .figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, short
 from .variogram_figures import draw_omnidirectional
 
@@ -33,17 +33,17 @@ def _dot_size(run: CrossValidation) -> float:
 
 
 @embedded
-def cross_validation(evidence: Evidence, name: str, unit: str) -> Figure:
+def cross_validation(diagnostics: MapDiagnostics, name: str, unit: str) -> Figure:
     figure = Figure((PAGE_INCHES, 6.2))
     panels = figure.subplot_mosaic("abe;cde")
-    fitted = evidence.fitted
+    fitted = diagnostics.fitted
     runs = [
         ("This map (kNNDM)", fitted.mapped_area, BLUE, panels["a"], panels["c"]),
-        ("New ground (K-means)", evidence.new_ground, ORANGE, panels["b"], panels["d"]),
+        ("New ground (K-means)", diagnostics.new_ground, ORANGE, panels["b"], panels["d"]),
     ]
     shares = np.linspace(0, 1, 200)
     distances = panels["e"]
-    distances.plot(np.quantile(evidence.map_distances, shares), shares, INK, label="Map's cells")
+    distances.plot(np.quantile(diagnostics.map_distances, shares), shares, INK, label="Map's cells")
     for title, run, colour, scatter, folds in runs:
         draw_scatter(scatter, run, colour)
         scatter.set(title=title, xlabel="Predicted when held out", ylabel=f"Assayed {short(name)}")
@@ -61,13 +61,13 @@ def cross_validation(evidence: Evidence, name: str, unit: str) -> Figure:
 
 
 @embedded
-def model_parts(evidence: Evidence, unit: str) -> Figure:
-    model = evidence.fitted.model
+def model_parts(diagnostics: MapDiagnostics, unit: str) -> Figure:
+    model = diagnostics.fitted.model
     figure = Figure((PAGE_INCHES, 3.5))
     count = (model.trend is not None) + (model.variogram_fit is not None)
     panels = list(figure.subplots(1, count, squeeze=False)[0])
     if model.trend:
-        top = sorted(evidence.fitted.importances, key=lambda item: item[1])[-_MOST_BARS:]
+        top = sorted(diagnostics.fitted.importances, key=lambda item: item[1])[-_MOST_BARS:]
         axes = panels.pop(0)
         axes.barh(range(len(top)), [100 * share for _, share in top], color=BLUE)
         axes.set_yticks(range(len(top)), [short(name) for name, _ in top])

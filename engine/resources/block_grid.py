@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.spacing import Reach
 from ..errors import InputError
 from ..grid import Extent, Grid
+from ..runtime import limits
+from ..runtime.arrays import Flags, Floats, Integers
 
 Box = tuple[slice, ...]
 DEFAULT_METRES = 10.0

@@ -10,7 +10,6 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import softmax
 
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.runs import Runs, along_holes
 from ..drillholes.spacing import hole_spacing
 from ..geostats.gaussian_simulation import GaussianSimulation, SimpleKriging
@@ -19,6 +18,7 @@ from ..geostats.variogram import Variogram
 from ..learners.growing import grow_forest
 from ..learners.mixing import convex_weights
 from ..learners.tree_evaluation import Trees
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from ..validation.class_scores import class_scores, confusion_matrix
 
@@ -36,14 +36,14 @@ _LOGISTIC_LIKE_NORMAL = 0.85
 
 
 @dataclass(frozen=True)
-class Continuity:
+class DomainVariogram:
     """How far, and which way, one field's classes carry on."""
 
     variogram: Variogram
     spacing: float
 
     @classmethod
-    def of(cls, samples: Samples, classes: Integers) -> Continuity:
+    def of(cls, samples: Samples, classes: Integers) -> DomainVariogram:
         indicators = np.eye(classes.max() + 1, dtype=np.float32)[classes]
         indicators /= np.sqrt(indicators.var(axis=0).sum()) or 1.0
         fitted = PairFit().fit(samples.coordinates, samples.holes, indicators)
@@ -74,7 +74,9 @@ class BodyTuning:
 class SignedDistances:
     """Each class's kriged distance inside its contact, as implicit modellers map it."""
 
-    def __init__(self, samples: Samples, classes: Integers, count: int, how: Continuity) -> None:
+    def __init__(
+        self, samples: Samples, classes: Integers, count: int, how: DomainVariogram
+    ) -> None:
         self._metric, self._spacing = how.variogram.to_search_space(), how.spacing
         steps = np.floor(along_holes(samples, self._metric) / (_RUN_LENGTH * how.spacing) + 1e-4)
         runs = Runs.by(samples, steps, np.cumsum(np.diff(classes, prepend=-1) != 0))
@@ -119,13 +121,13 @@ class Bodies:
         samples: Samples,
         labels: Integers,
         combinations: Integers,
-        continuities: list[Continuity],
+        variograms: list[DomainVariogram],
         locate: Locate,
         seed: int,
         is_final: bool,
     ) -> None:
         self._samples, self._labels, self._combinations = samples, labels, combinations
-        self._continuities, self._locate, self._seed = continuities, locate, seed
+        self._variograms, self._locate, self._seed = variograms, locate, seed
         self._trees = _FINAL_TREES if is_final else _TUNING_TREES
         self._is_seen = np.bincount(labels, minlength=len(combinations)) > 0
 
@@ -196,8 +198,8 @@ class Bodies:
     @cached_property
     def _fields(self) -> list[SignedDistances]:
         return [
-            SignedDistances(self._samples, classes[self._labels], classes.max() + 1, continuity)
-            for classes, continuity in zip(self._combinations.T, self._continuities, strict=True)
+            SignedDistances(self._samples, classes[self._labels], classes.max() + 1, variogram)
+            for classes, variogram in zip(self._combinations.T, self._variograms, strict=True)
         ]
 
     @cached_property

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 from ..samples import Samples
 
 _FEWEST_TO_FIT = 8

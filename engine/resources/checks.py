@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 from .geology import Geology
 from .realisations import Realisations
 from .statement import DomainCheck

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Integers
 from ..drillholes.runs import touches_next
 from ..geostats.transforms import normal_scores
+from ..runtime.arrays import Integers
 from ..samples import Samples
 
 # Of the normal scores, and of the grades' own logarithm: both must be small.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
-from ..inputs.names import listed
+from ..runtime.arrays import Floats, Integers
 from ..samples import Samples
+from ..tables.names import listed
 
 UNLOGGED = -1
 OTHER = "Other (rare classes)"

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..grid_file import GridValues
-from ..inputs.units import USUAL_DENSITY
+from ..runtime.grid_file import GridValues
 from ..samples import Samples
+from ..tables.units import USUAL_DENSITY
 from .block_grid import BlockGrid
 from .parcels import Parcels, usual_cutoff
 from .statement import NO_REALISATIONS, Commodity, Statement

@@ -7,10 +7,10 @@ import math
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.runs import Runs, headings, in_hole_order
 from ..errors import InputError
 from ..geostats.inverse_distance import InverseDistance
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from .block_grid import BlockArea, Box
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Integers
 from ..drillholes.runs import touches_next
-from ..inputs.names import listed
+from ..runtime.arrays import Floats, Integers
 from ..samples import Samples
+from ..tables.names import listed
 from .geometry import Geometry
 from .populations import SHELL
 

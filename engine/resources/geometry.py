@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..drillholes.intercepts import Intercepts
 from ..drillholes.runs import touches_next
 from ..drillholes.spacing import hole_spacing
+from ..runtime.arrays import Flags, Floats
 from ..samples import Samples
-from .bodies import Bodies, BodyTuning, Continuity, Locate, without_traces
+from .bodies import Bodies, BodyTuning, DomainVariogram, Locate, without_traces
 from .domains import UNLOGGED, Domains
 from .nearest import Ground
 from .sheets import FieldClass, Layout, Sheets
@@ -31,7 +31,7 @@ _BORROWED_BLOCKS, _BALANCING_STEPS, _MOST_LEEWAY = 3, 30, 0.14
 @dataclass(frozen=True)
 class GeometryTuning:
     sheeted: tuple[FieldClass, ...]
-    continuities: list[Continuity]
+    variograms: list[DomainVariogram]
     bodies: BodyTuning
 
 
@@ -67,10 +67,10 @@ class Logs:
         combinations = self.domains.combinations
         return Sheets(self.all, self.labels, combinations, members & self.is_logged, sheeted)
 
-    def bodies(self, members: Flags, continuities: list[Continuity], is_final: bool) -> Bodies:
+    def bodies(self, members: Flags, variograms: list[DomainVariogram], is_final: bool) -> Bodies:
         some, combinations = self.all.subset(members), self.domains.combinations
         return Bodies(
-            some, self.labels[members], combinations, continuities, self.locate, self.seed, is_final
+            some, self.labels[members], combinations, variograms, self.locate, self.seed, is_final
         )
 
     def _tune_bodies(
@@ -85,16 +85,16 @@ class Logs:
             shares = [only.repeat(len(some), axis=0) for some in places]
         else:
             some = self.all.subset(outside)
-            continuities = [Continuity.of(some, classes[labels]) for classes in fields]
+            variograms = [DomainVariogram.of(some, classes[labels]) for classes in fields]
             members = [each.outside if each.outside.any() else outside for each in by_fold]
-            trained = [self.bodies(each, continuities, False) for each in members]
+            trained = [self.bodies(each, variograms, False) for each in members]
             evidence = [bodies.evidence(at) for bodies, at in zip(trained, places, strict=True)]
             scored = np.concatenate([np.flatnonzero(fold) for fold in folds])
             joined = [np.concatenate(part)[outside[scored]] for part in zip(*evidence, strict=True)]
             scored = scored[outside[scored]]
-            whole = self.bodies(outside, continuities, False)
+            whole = self.bodies(outside, variograms, False)
             found = whole.tuned_on(joined, self.labels[scored], self.all.lengths[scored])
-            tuning = GeometryTuning(sheeted, continuities, found)
+            tuning = GeometryTuning(sheeted, variograms, found)
             shares = [
                 without_traces(bodies.blended(own, found, [0] * len(fields)))
                 for bodies, own in zip(trained, evidence, strict=True)
@@ -144,7 +144,7 @@ class Geometry:
     def __init__(self, logs: Logs, tuning: GeometryTuning) -> None:
         self.logs, self.tuning = logs, tuning
         self.sheets = logs.sheets(np.ones(len(logs.all), dtype=bool), tuning.sheeted)
-        self.bodies = logs.bodies(self.sheets.outside, tuning.continuities, True)
+        self.bodies = logs.bodies(self.sheets.outside, tuning.variograms, True)
         self._odds = np.ones(len(logs.domains.combinations))
 
     def layout(self, centres: Floats, edges: Floats = POINT) -> Layout:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.runs import beside, touches_next
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 
 _STEP, _WINDOW = 0.05, 0.41  # of the grade's natural logarithm

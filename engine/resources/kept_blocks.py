@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 from .footprint import BlockFootprint
 from .geology import Geology
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.runs import Runs, headings
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 
 _POINTS_PER_BLOCK = 4

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Flags
 from ..covariate import Covariate
 from ..drillholes.runs import Runs, beside, headings
+from ..runtime.arrays import Flags
 from ..samples import Samples
 from .grade_shell import shell_threshold
 

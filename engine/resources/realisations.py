@@ -10,13 +10,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.runs import Runs, along_holes, even_runs
 from ..drillholes.spacing import hole_spacing
 from ..geostats.variogram import Variogram
-from ..inputs.names import listed
 from ..parallel import parallel_map
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
+from ..tables.names import listed
 from .by_products import with_gaps_filled
 from .footprint import BlockFootprint
 from .geology import Geology

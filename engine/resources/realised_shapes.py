@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from ..arrays import Floats
 from ..geostats.gaussian_simulation import mirrored
+from ..runtime.arrays import Floats
 from .geology import Geology
 from .sheets import NO_SHEET, Layout, Parts
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Flags, Floats, Integers
 from ..errors import InputError
+from ..runtime import limits
+from ..runtime.arrays import Flags, Floats, Integers
 from .block_grid import BlockGrid
 
 

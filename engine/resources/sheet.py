@@ -9,12 +9,12 @@ from scipy.interpolate import LinearNDInterpolator, RegularGridInterpolator
 from scipy.spatial import KDTree
 from scipy.special import ndtr, ndtri
 
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.intercepts import Intercepts
 from ..drillholes.runs import touches_next
 from ..geostats.gaussian_simulation import GaussianSimulation, SimpleKriging, Waves, mirrored
 from ..geostats.surface_fit import fit_surface
 from ..geostats.variogram import Structure, Variogram
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from .stacks import Stack
 

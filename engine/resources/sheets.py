@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.intercepts import Intercepts
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from .sheet import Near, Sheet
 from .stacks import find_stack

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Floats, Integers
 from ..drillholes.intercepts import Intercepts
 from ..geostats.directions import even_directions
+from ..runtime.arrays import Floats, Integers
 
 FEWEST_INTERCEPTS = 4
 _POLES, _NEAREST = 400, 12

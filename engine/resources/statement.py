@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Floats
-from ..inputs.units import GRADE_UNITS, is_precious
+from ..runtime.arrays import Floats
 from ..samples import DENSITY_UNIT
+from ..tables.units import GRADE_UNITS, is_precious
 from .tonnage import ALL_DOMAINS, Curve
 
 _KILOGRAMS_PER_OUNCE = 0.0311034768

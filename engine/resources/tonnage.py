@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 from .parcels import Parcels
 
 ALL_DOMAINS = "All"

@@ -14,12 +14,12 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 from scipy.special import ndtri
 
-from ..arrays import Flags, Floats, Integers
 from ..drillholes.runs import Runs, along_holes
 from ..drillholes.spacing import hole_spacing
 from ..geostats.gaussian_simulation import GaussianSimulation, SimpleKriging, mirrored
 from ..geostats.pair_fit import PairFit
 from ..geostats.variogram import Structure, Variogram
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 
 _FIT = PairFit(

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from ..arrays import Flags, Floats, Integers
 from ..covariate import CovariateLayer
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
-from .outlook import Outlook
+from .local_distributions import LocalDistributions
 from .simulation import WHOLE, PreparedSimulation
 
 # A sample stands for the ground within this share of the way to its nearest neighbour. Patches
@@ -28,14 +28,14 @@ def find_anomalies(
     prepared: PreparedSimulation,
     samples: Samples | None,
     layers: Sequence[CovariateLayer],
-    outlook: Outlook,
+    local: LocalDistributions,
     least_probability: float,
 ) -> Anomalies:
     """They rank by their expected excess over the background, times their area."""
     grid, inside = prepared.area.grid, prepared.inside
-    at, assays, is_high = _samples_on_the_map(prepared, samples, outlook.threshold)
+    at, assays, is_high = _samples_on_the_map(prepared, samples, local.threshold)
     reaches, usual_reach = _reaches(at)
-    is_likely = outlook.probability >= np.float32(least_probability)
+    is_likely = local.probability >= np.float32(least_probability)
     is_target = inside & (is_likely | _discs(grid.shape, at[is_high], reaches[is_high]))
     bridged = ndimage.maximum_filter(is_target, 2 * int(usual_reach / 2 + 0.5) + 1)
     patches, count = ndimage.label(bridged, np.ones((3, 3)))
@@ -44,8 +44,8 @@ def find_anomalies(
     is_kept = np.bincount(patches.ravel(), minlength=count + 1) >= fewest
     is_kept[patches[tuple(at[is_high].T)]], is_kept[0] = True, False
     cells = np.nonzero(is_kept[patches])
-    patch, means = patches[cells], outlook.means_at(cells)
-    excess = np.bincount(patch, outlook.excess(cells, means), count + 1)
+    patch, means = patches[cells], local.means_at(cells)
+    excess = np.bincount(patch, local.excess(cells, means), count + 1)
     kept = np.flatnonzero(is_kept)[np.argsort(-excess[is_kept], kind="stable")]
     ranks = np.zeros(count + 1, dtype=np.int32)
     ranks[kept] = np.arange(len(kept)) + 1
@@ -62,7 +62,7 @@ def find_anomalies(
     unsampled = "inferred from covariates" if layers else "inferred from patterns"
     if prepared.guide and not layers:
         unsampled = "inferred from nearby samples"
-    cell_area, expected = float(grid.cell_size) ** 2, total(outlook.probability[cells])
+    cell_area, expected = float(grid.cell_size) ** 2, total(local.probability[cells])
     columns = {
         "rank": ranks[kept],
         "probability": expected / total(None),

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..geostats.censoring import draw_censored
 from ..grid import Grid
+from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import merged_flags
 
 

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..geostats.way_back import COVERAGE
+from ..geostats.back_transform import COVERAGE
 from ..grid import Window
-from ..grid_file import GridValues
-from ..progress import SILENT, Progress
-from ..tiling import fill_maps
+from ..runtime.arrays import Flags, Floats
+from ..runtime.grid_file import GridValues
+from ..runtime.progress import SILENT, Progress
+from ..runtime.tiling import fill_maps
 from .grid_statistics import Copying
 from .simulation import WHOLE, PreparedSimulation
 

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import fft
 
-from ..arrays import Floats
 from ..geostats.covariance import semivariances
 from ..geostats.variogram import Variogram
+from ..runtime.arrays import Floats
 
 
 class GaussianField:

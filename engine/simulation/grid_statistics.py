@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial.distance import jensenshannon
 
-from ..arrays import Flags, Floats, Integers
+from ..runtime.arrays import Flags, Floats, Integers
 
 _MOST_PAIRS = 300_000
 _HISTOGRAM_BINS = 50

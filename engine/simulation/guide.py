@@ -4,21 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..covariate import CovariateLayer
-from ..geostats.freaks import cap_freaks
 from ..geostats.interpolation import FittedInterpolation
 from ..geostats.kriging import FittedKriging, Kriging
+from ..geostats.outliers import cap_outliers
 from ..geostats.transforms import NormalScores
 from ..geostats.variogram_fit import fit_variogram
 from ..grid import Window
 from ..learners.forest import UNTUNED, OutOfBagForest
 from ..map_area import MapArea
 from ..parallel import parallel_map
-from ..tiling import whole_maps
+from ..runtime.arrays import Flags, Floats
+from ..runtime.tiling import whole_maps
 from .conditioning import Conditioning
-from .made_up_truth import MadeUpTruth
 from .siting import Siting, shortfall
+from .unconditional_field import UnconditionalField
 
 _NOTABLE_SHORTFALL = 0.06
 
@@ -38,7 +38,7 @@ class Guide:
         siting: Siting,
     ) -> None:
         self.data, self.weights, self.area, self.siting = data, weights, area, siting
-        self.modelled = cap_freaks(data.places, data.values)
+        self.modelled = cap_outliers(data.places, data.values)
         self.scale = NormalScores.of(self.modelled, weights)
         scores = residuals = self.scale.forward(self.modelled)
         trend: Floats = np.zeros(area.grid.shape, dtype=np.float32)
@@ -63,7 +63,7 @@ class Guide:
         foreseen = (scores - residuals + left_out.estimate)[self._is_mapped(smooth)]
         self.shortfall = shortfall(smooth, self.deviation, foreseen) * is_open
         self.mean: Floats = self.as_planned - siting.mean_strength * self.shortfall
-        self.made_up_truth = MadeUpTruth(self.variogram, area.grid, data)
+        self.unconditional = UnconditionalField(self.variogram, area.grid, data)
 
     @property
     def siting_matters(self) -> bool:
@@ -74,11 +74,11 @@ class Guide:
         """Fields that could be the kriging's error: what it misses of a made-up truth."""
 
         def error(own: np.random.Generator) -> Floats:
-            on_grid, sampled = self.made_up_truth.draw(own)
+            on_grid, sampled = self.unconditional.draw(own)
             return on_grid - self._kriged(sampled, with_variance=False)["estimate"]
 
         errors = np.array(parallel_map(error, rng.spawn(count)))
-        return self.made_up_truth.tempered(errors, float(np.nanmean(self.deviation**2)))
+        return self.unconditional.tempered(errors, float(np.nanmean(self.deviation**2)))
 
     def _is_mapped(self, field: Floats) -> Flags:
         data, is_mapped = self.data, self.data.on_grid.copy()

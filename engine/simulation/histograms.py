@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats
 from ..geostats.gaussian_simulation import nearest_weights
 from ..geostats.transforms import NormalScores
+from ..runtime.arrays import Flags, Floats
 from .guide import Guide
 
 # Enough cells stand for the map that chance among them adds little to the doubt in its totals.
@@ -17,7 +17,7 @@ class Histograms:
 
     def __init__(self, guide: Guide, cells: Flags) -> None:
         data, self._count = guide.data, int(cells.sum())
-        self._truth, self._siting, self._shares = guide.made_up_truth, guide.siting, guide.weights
+        self._truth, self._siting, self._shares = guide.unconditional, guide.siting, guide.weights
         self._values, self._scores = guide.modelled, guide.scale.forward(guide.modelled)
         wanted = np.clip(_CELLS_PER_SAMPLE * len(data.values), _FEWEST_CELLS, _MOST_CELLS)
         by_score = np.flatnonzero(cells)[np.argsort(guide.as_planned[cells], kind="stable")]

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
 from ..covariate import CovariateLayer
 from ..errors import InputError
 from ..geostats.interpolation import Interpolation
 from ..map_area import MapArea
-from ..progress import SILENT, Progress
+from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.progress import SILENT, Progress
 from ..samples import Samples
 from ..validation.scores import Scores, correlation, fair_crps
 from .conditioning import Conditioning
+from .diagnostics import Tails, some_values
 from .ensemble import bounds
-from .evidence import Tails, some_values
 from .grid_statistics import jensen_shannon
 from .settings import VARIANTS
 from .simulation import WHOLE, PreparedSimulation, Simulation

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Integers
-from ..compiled import compiled, inlined
-from .lanes import LANES, LEVELS
+from ..runtime.arrays import Integers
+from ..runtime.compiled import compiled, inlined
+from .interleaved_image import BATCH, LEVELS
 from .neighbourhood import IS_SAMPLE, Adaptation, Search, adapt, gather
 
 # What the weights add up to, and so the greatest distance that a product of sixteen bits gives.
@@ -17,7 +17,7 @@ _CONTINUATION_REACH = 3
 
 
 class Image(NamedTuple):
-    """As `Lanes` has them, flattened. `order` is the order in which places are scanned."""
+    """As `InterleavedImage` has them, flattened. `order` is the order in which places are scanned."""
 
     values: Integers
     guides: Integers
@@ -32,11 +32,11 @@ class Match(NamedTuple):
     threshold: int
     guide_weight: float
     continuations: int
-    lanes: int  # as a constant, it would have the loops unrolled and not vectorised
+    batch: int  # as a constant, it would have the loops unrolled and not vectorised
 
 
 class Path(NamedTuple):
-    """For each step. `draws` give the first place and lane, and `scans` the number of places."""
+    """For each step. `draws` give the first place and slot, and `scans` the number of places."""
 
     cells: Integers
     tiles: Integers
@@ -59,7 +59,7 @@ def sample_directly(
     most = int(search.nodes * adaptation.node_factors.max()) + 8
     found, scratch, steps = np.zeros(most, np.int64), np.empty(most), np.zeros(most, np.int64)
     values, weights = np.zeros(most, np.int16), np.zeros(most, np.int16)
-    distances, leads = np.empty(LANES, np.int16), np.empty(match.continuations + 1, np.int64)
+    distances, leads = np.empty(BATCH, np.int16), np.empty(match.continuations + 1, np.int64)
     of_guide = np.int16(_WHOLE * match.guide_weight)
     of_nodes = (FARTHEST if match.are_classes else _WHOLE) * (1 - match.guide_weight)
     feedback = np.zeros((path.tiles.max() + 1, 2))
@@ -92,7 +92,7 @@ def sample_directly(
                 lead_count += lead_count == 0 or leads[lead_count] != leads[lead_count - 1]
 
         # The first candidate within the threshold or, failing that, the nearest of those scanned.
-        at, first_lane = path.draws[step] // LANES, path.draws[step] % LANES
+        at, first_slot = path.draws[step] // BATCH, path.draws[step] % BATCH
         best, pick, scanned = LEVELS, -1, 0
         while scanned < path.scans[step] + lead_count or pick < 0:
             place, at = image.order[at], at + 1 if at + 1 < len(image.order) else 0
@@ -104,13 +104,13 @@ def sample_directly(
                 image, match, image.starts[place], steps, values, weights, count, distances
             )
             if least < best:
-                best, lane = least, first_lane
-                while distances[lane] > max(best, match.threshold):
-                    lane = (lane + 1) % LANES
-                pick = place * LANES + lane
+                best, slot = least, first_slot
+                while distances[slot] > max(best, match.threshold):
+                    slot = (slot + 1) % BATCH
+                pick = place * BATCH + slot
                 if best <= match.threshold:
                     break
-        grid[cell] = image.values[image.starts[pick // LANES] + pick % LANES]
+        grid[cell] = image.values[image.starts[pick // BATCH] + pick % BATCH]
         sources[cell] = image.sources[pick]
 
 
@@ -118,10 +118,10 @@ def sample_directly(
 def _start_from_guide(
     image: Image, match: Match, place: int, guide: int, weight: np.int16, distances: Integers
 ) -> None:
-    first = np.uint64(place * LANES)
-    for lane in range(np.uint64(match.lanes)):
-        own = image.guides[first + lane]
-        distances[lane] = LEVELS if own < 0 else _apart(own, guide, weight)
+    first = np.uint64(place * BATCH)
+    for slot in range(np.uint64(match.batch)):
+        own = image.guides[first + slot]
+        distances[slot] = LEVELS if own < 0 else _apart(own, guide, weight)
 
 
 @inlined
@@ -136,25 +136,25 @@ def _add_nodes(
     distances: Integers,
 ) -> int:
     """Return the least of the distances."""
-    lanes, stored = np.uint64(match.lanes), image.values
+    batch, stored = np.uint64(match.batch), image.values
     for i in range(0, count, 4):
         a, b = np.uint64(start + steps[i]), np.uint64(start + steps[i + 1])
         c, d = np.uint64(start + steps[i + 2]), np.uint64(start + steps[i + 3])
         va, vb, vc, vd = values[i], values[i + 1], values[i + 2], values[i + 3]
         wa, wb, wc, wd = weights[i], weights[i + 1], weights[i + 2], weights[i + 3]
         if match.are_classes:
-            for lane in range(lanes):
-                near = wa * (stored[a + lane] != va) + wb * (stored[b + lane] != vb)
-                far = wc * (stored[c + lane] != vc) + wd * (stored[d + lane] != vd)
-                distances[lane] += near + far
+            for slot in range(batch):
+                near = wa * (stored[a + slot] != va) + wb * (stored[b + slot] != vb)
+                far = wc * (stored[c + slot] != vc) + wd * (stored[d + slot] != vd)
+                distances[slot] += near + far
         else:
-            for lane in range(lanes):
-                near = _apart(stored[a + lane], va, wa) + _apart(stored[b + lane], vb, wb)
-                far = _apart(stored[c + lane], vc, wc) + _apart(stored[d + lane], vd, wd)
-                distances[lane] += near + far
+            for slot in range(batch):
+                near = _apart(stored[a + slot], va, wa) + _apart(stored[b + slot], vb, wb)
+                far = _apart(stored[c + slot], vc, wc) + _apart(stored[d + slot], vd, wd)
+                distances[slot] += near + far
     least = distances[0]
-    for lane in range(lanes):
-        least = min(least, distances[lane])
+    for slot in range(batch):
+        least = min(least, distances[slot])
     return least
 
 

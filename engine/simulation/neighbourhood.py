@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..arrays import Floats, Integers
-from ..compiled import compiled, inlined
-from .lanes import LEVELS
+from ..runtime.arrays import Floats, Integers
+from ..runtime.compiled import compiled, inlined
+from .interleaved_image import LEVELS
 from .settings import Settings
 
 # In the grid, a cell is unknown or has a value up to LEVELS, which may carry this flag.
@@ -45,7 +45,7 @@ class Offsets(NamedTuple):
 
 
 class Search(NamedTuple):
-    """The `Offsets`, and first the same as steps in the flat grid, the lanes and the image."""
+    """The `Offsets`, and first the same as steps in the flat grid, the interleaved and the image."""
 
     grid_steps: Integers
     image_steps: Integers

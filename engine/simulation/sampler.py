@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
+from ..runtime.arrays import Flags, Floats, Integers
 from . import kernel
 from .grid_statistics import image_semivariances
 from .histograms import Histograms
-from .lanes import LANES, LEVELS, Lanes
+from .interleaved_image import BATCH, LEVELS, InterleavedImage
 from .neighbourhood import FEEDBACK_TILE, IS_SAMPLE, UNKNOWN, Adaptation, Offsets, Search
 from .settings import Settings
 from .training_image import TrainingImage
@@ -49,13 +49,15 @@ class Sampler:
         self._image, self._task, offsets = image, task, Offsets.of(settings)
         reach, coded = int(offsets.rows.max()), _coding(image.scores, are_classes)
         pattern, self._open = coded(image.scores), task.wanted & np.isnan(task.values)
-        self._lanes = Lanes(pattern, None if image.guide is None else coded(image.guide), reach)
+        self._interleaved = InterleavedImage(
+            pattern, None if image.guide is None else coded(image.guide), reach
+        )
         samples = np.nan_to_num(coded(task.scores) + IS_SAMPLE, nan=UNKNOWN)
         self._grid = np.pad(samples.astype(np.int16), reach, constant_values=UNKNOWN)
         self._unpadded = (slice(reach, -reach),) * 2
         self._search = Search(
             offsets.rows * self._grid.shape[1] + offsets.columns,
-            offsets.rows * self._lanes.row_step + offsets.columns * LANES,
+            offsets.rows * self._interleaved.row_step + offsets.columns * BATCH,
             offsets.rows * pattern.shape[2] + offsets.columns,
             *offsets,
             int(np.sum(offsets.rings <= settings.radius)),
@@ -68,7 +70,7 @@ class Sampler:
             int(settings.threshold * kernel.FARTHEST),
             0.0 if image.guide is None else float(settings.guide_weight),
             settings.continuations,
-            LANES,
+            BATCH,
         )
 
         rows, columns = np.nonzero(self._open)
@@ -77,7 +79,7 @@ class Sampler:
             np.ones(len(rows)) if task.path_weights is None else task.path_weights[self._open]
         )
         effort = settings.coarse_effort ** np.arange(settings.coarse_levels + 1.0)
-        per_scan = LANES * self._lanes.known_share
+        per_scan = BATCH * self._interleaved.known_share
         self._scans = (settings.most_candidates or math.inf) * effort / per_scan
         self._most_scans = settings.scan_fraction * np.isfinite(pattern).sum() / per_scan
         # The image has few places as rich as a peak, so it takes more candidates to meet one.
@@ -99,7 +101,10 @@ class Sampler:
 
     def realise(self, rng: np.random.Generator, number: int | None = None) -> Realisation:
         """With their `number`s, a few realisations span the ways of siting evenly."""
-        lanes, values = self._lanes, np.where(self._task.wanted, self._task.values, np.nan)
+        interleaved, values = (
+            self._interleaved,
+            np.where(self._task.wanted, self._task.values, np.nan),
+        )
         sources = np.full(self._grid.shape, -1, dtype=np.int32)
         if len(self._levels):
             order = draw_path(self._weights, self._levels, rng)
@@ -107,18 +112,25 @@ class Sampler:
             cells, tiles, guides, rarity = (column[order] for column in self._steps)
             scans = np.minimum(self._scans[levels] * rarity, self._most_scans)
             scans, count = np.ceil(scans).astype(np.int32), len(order)
-            firsts = rng.integers(len(lanes.usable), size=count // _SHARING + 1, dtype=np.int32)
-            draws = firsts.repeat(_SHARING)[:count] * LANES + rng.integers(
-                LANES, size=count, dtype=np.int32
+            firsts = rng.integers(
+                len(interleaved.usable), size=count // _SHARING + 1, dtype=np.int32
             )
-            flat = lanes.values.ravel(), lanes.guides.ravel(), lanes.starts, lanes.sources.ravel()
+            draws = firsts.repeat(_SHARING)[:count] * BATCH + rng.integers(
+                BATCH, size=count, dtype=np.int32
+            )
+            flat = (
+                interleaved.values.ravel(),
+                interleaved.guides.ravel(),
+                interleaved.starts,
+                interleaved.sources.ravel(),
+            )
             kernel.sample_directly(
                 self._grid.flatten(),
                 sources.ravel(),
                 kernel.Path(cells, tiles, guides, draws, scans),
                 self._search,
                 self._adaptation,
-                kernel.Image(*flat, lanes.places, rng.permutation(lanes.usable)),
+                kernel.Image(*flat, interleaved.places, rng.permutation(interleaved.usable)),
                 self._match,
             )
         sources = sources[self._unpadded]

@@ -8,20 +8,20 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from .. import limits
-from ..arrays import Floats
 from ..covariate import CovariateLayer
 from ..errors import InputError
 from ..geostats.declustering import declustering_weights
 from ..geostats.interpolation import Interpolation
 from ..geostats.sites import require_variation
+from ..geostats.threshold import default_threshold
 from ..geostats.transforms import NormalScores
-from ..inputs.names import listed
 from ..map_area import MapArea
 from ..parallel import limited_threads, spread, thread_count
-from ..progress import Progress
+from ..runtime import limits
+from ..runtime.arrays import Floats
+from ..runtime.progress import Progress
 from ..samples import Samples
-from ..threshold import default_threshold
+from ..tables.names import listed
 from .conditioning import Conditioning
 from .grid_statistics import image_semivariances
 from .guide import Guide, kriged_maps

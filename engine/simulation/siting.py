@@ -10,7 +10,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 
 _STRONGEST_PREFERENCE = 2.0
 _GREATEST_MEAN_SHORTFALL = 0.2

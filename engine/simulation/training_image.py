@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from ..arrays import Floats
 from ..geostats.transforms import NormalScores
+from ..runtime.arrays import Floats
 from .guide import Guide
-from .lanes import COPIES
+from .interleaved_image import COPIES
 
 # A map with few cells gets several images, or its patterns would repeat.
 _CELLS_WANTED, _MOST_CELLS = 200_000, 8_000_000

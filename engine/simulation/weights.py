@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Flags, Floats, Integers
 from ..grid import Grid
+from ..runtime.arrays import Flags, Floats, Integers
 from .conditioning import Conditioning
 from .settings import Settings
 

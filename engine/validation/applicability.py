@@ -6,8 +6,8 @@ from its nearest sample than held-out samples usually were from theirs.
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Integers
-from ..compiled import compiled
+from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.compiled import compiled
 
 _MOST_SAMPLES = 5000
 

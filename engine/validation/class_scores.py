@@ -6,7 +6,7 @@ predicted, and that is true. Balanced accuracy and F1 are over the classes that 
 
 import numpy as np
 
-from ..arrays import Floats, Integers
+from ..runtime.arrays import Floats, Integers
 
 
 def overall_accuracy(right: Floats, predicted: Floats, true: Floats) -> Floats:

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.sparse import coo_array, csgraph
 
-from .. import limits
-from ..arrays import Floats, Integers
 from ..errors import InputError
 from ..geostats.sites import Sites, find_sites
+from ..runtime import limits
+from ..runtime.arrays import Floats, Integers
 from .knndm import knndm_folds
 
 _BLOCKS_PER_FOLD = 5

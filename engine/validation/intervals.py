@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from ..arrays import Flags, Floats
-from ..geostats.way_back import COVERAGE
+from ..geostats.back_transform import COVERAGE
+from ..runtime.arrays import Flags, Floats
 
 _RANKS = np.linspace(0, 1, 201)
 _KNOTS = (0.1, 0.5, 0.9)

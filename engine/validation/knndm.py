@@ -9,8 +9,8 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial import KDTree
 from scipy.stats import ks_2samp, wasserstein_distance
 
-from ..arrays import Floats, Integers
 from ..parallel import parallel_map
+from ..runtime.arrays import Floats, Integers
 
 MAP_POINTS = 4000  # enough to stand for a map of any size
 _CLUSTER_COUNTS = 40

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 
 SIGNIFICANCE = 0.05
 

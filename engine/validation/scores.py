@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 
 
 class Scores(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from ..arrays import Floats
+from ..runtime.arrays import Floats
 from .scores import Scores, correlation
 
 # Of the variation. A map that explains less is little better than the average.

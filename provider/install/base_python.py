@@ -6,7 +6,7 @@ import tarfile
 from pathlib import Path
 
 from ...engine.errors import InputError
-from ..pythons import inherited_variables, is_in_qgis_bundle
+from ..worker.pythons import inherited_variables, is_in_qgis_bundle
 from .commands import Failure, run
 from .requirements import PYTHON
 from .uv import Uv

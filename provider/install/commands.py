@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO, Protocol, cast
 
 from ...engine.errors import InputError
-from ...engine.process_tree import end_tree
-from ..pythons import start
+from ...engine.runtime.process_tree import end_tree
+from ..worker.pythons import start
 
 _SECONDS_BETWEEN_LOOKS = 0.05
 _LAST_LINES = 8

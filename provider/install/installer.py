@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from ...engine.errors import InputError
-from ..pythons import Python, in_environment
+from ..worker.pythons import Python, in_environment
 from . import base_python
 from .commands import Failure, Log, run
 from .requirements import ENGINE, NETWORKS, PYTHON, modules, requirements

@@ -11,12 +11,12 @@ from qgis.core import QgsProcessingException
 from qgis.PyQt.QtCore import QLockFile
 
 from ...engine.errors import InputError
-from .. import environment, worker_pool
-from ..environment import Environment, own_folder
-from ..job import Job
-from ..pythons import Python
-from ..request import Request
-from ..staging import require_space
+from ..framework.job import Job
+from ..framework.request import Request
+from ..worker import environment, worker_pool
+from ..worker.environment import Environment, own_folder
+from ..worker.pythons import Python
+from ..write.staging import require_space
 from .installer import Installer
 from .requirements import COMPARE, ENGINE, GROUPS, PYTHON, modules, requirements
 from .sources import Sources

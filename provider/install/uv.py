@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ...engine.errors import InputError
-from ..pythons import in_environment, inherited_variables, is_in_qgis_bundle, qgis_python
+from ..worker.pythons import in_environment, inherited_variables, is_in_qgis_bundle, qgis_python
 from .commands import Failure, Log, run
 from .sources import NO_INDEX, Sources
 

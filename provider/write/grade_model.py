@@ -8,10 +8,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from ...engine.contract.grade_model import MOST_SHARE_PAGES, GradeModelResult
-from ...engine.inputs.names import distinct_names
 from ...engine.resources.block_grid import BlockGrid
 from ...engine.samples import Samples
-from ..block_models import (
+from ...engine.tables.names import distinct_names
+from ..framework.crs import Crs
+from ..framework.job import Job
+from ..framework.request import Request
+from .block_models import (
     PARCELS,
     REALISATIONS,
     append_parcels,
@@ -19,11 +22,8 @@ from ..block_models import (
     block_layout,
     domain_names,
 )
-from ..crs import Crs
-from ..job import Job
-from ..outputs import Outputs
-from ..rasters import Map, RasterOutput
-from ..request import Request
+from .outputs import Outputs
+from .rasters import Map, RasterOutput
 
 _OF_DOMAINS = ("DOMAINS", "DOMAIN_PROBABILITY", "CLASS_PROBABILITIES")
 # Unlogged waste in each field, and the two sides of a grade shell.

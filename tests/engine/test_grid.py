@@ -4,12 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from orefield.engine import handover
+from orefield.engine.contract import handover
 from orefield.engine.errors import InputError
 from orefield.engine.grid import Extent, Grid, plan_grid
-from orefield.engine.grid_file import GridFile
 from orefield.engine.map_area import MapArea
-from orefield.engine.tiling import fill_maps
+from orefield.engine.runtime.grid_file import GridFile
+from orefield.engine.runtime.tiling import fill_maps
 
 
 @given(st.floats(-1e7, 1e7), st.floats(0.01, 1e3), st.integers(1, 900), st.integers(1, 900))

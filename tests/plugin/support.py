@@ -9,7 +9,7 @@ import numpy as np
 from osgeo import gdal, osr
 from qgis.core import QgsFeature, QgsGeometry, QgsProcessingFeedback, QgsVectorLayer
 
-from orefield.provider.request import plain
+from orefield.provider.framework.request import plain
 
 UTM = "EPSG:32635"
 SQUARE = "500000,501000,7000000,7001000"

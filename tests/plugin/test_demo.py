@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from qgis.core import QgsDoubleRange, QgsRasterLayer, QgsVectorLayer
 
-from orefield.provider import about
+from orefield.provider.plugin import about
 from orefield.tests.plugin.support import centres_of, open_raster, read_raster
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from orefield.benchmarks.sample_runs import sample_inputs
-from orefield.provider import about
+from orefield.provider.plugin import about
 from orefield.scripts.demo import process
 from orefield.tests.plugin.support import column, open_raster, read_raster, read_table
 

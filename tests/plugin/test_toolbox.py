@@ -18,7 +18,7 @@ from qgis.core import (
 )
 
 from orefield import engine
-from orefield.provider import about
+from orefield.provider.plugin import about
 from orefield.scripts import reference
 from orefield.tests.plugin.support import command_line, krige, open_raster, run, run_command_line
 

@@ -9,7 +9,7 @@ import pytest
 from qgis.core import QgsPointXY, QgsVectorLayer
 
 from orefield.benchmarks.two_pythons import in_engine
-from orefield.provider import about
+from orefield.provider.plugin import about
 from orefield.tests.plugin.support import centres_of, read_raster, read_table
 
 DOCS = about.PLUGIN_FOLDER / "docs"
@@ -44,7 +44,7 @@ def test_the_export_has_the_blocks_above_its_cutoff_and_the_range_has_the_true_t
 
 
 def test_the_leading_targets_are_as_real_as_their_odds_say(folder):
-    district = in_engine("engine.synthetic:make_district", 0)
+    district = in_engine("engine.datasets.synthetic_district:make_district", 0)
     layer = QgsVectorLayer(str(folder / "targets.gpkg"))
     some = (slice(None, None, 2),) * 2
     places = [QgsPointXY(*place) for place in district.grid.centres(some).reshape(-1, 2).tolist()]

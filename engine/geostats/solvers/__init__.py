@@ -1,0 +1,1 @@
+"""The kriging equations, and a solver for each kind of neighbourhood."""

@@ -1,0 +1,47 @@
+"""Lists that users type into one box, such as cut-offs, or a density for each domain."""
+
+import re
+
+import numpy as np
+
+from ..errors import InputError
+from ..runtime.arrays import Floats
+from .column import Column
+from .numbers import parse_numbers
+
+_PAIR = re.compile(r"\s*([^=;]+?)\s*=\s*(\d+(?:[.,]\d+)?)\s*(?:[;,]|$)")
+
+
+def typed_numbers(text: str, parameter: str) -> Floats:
+    """Spaces, semicolons or commas part them. A lone `0,5` may be one number or two."""
+    cells: list[str] = []
+    for word in filter(None, (word.strip(",") for word in re.split(r"[;\s]+", text))):
+        if "." in text or word.count(",") > 1:
+            cells += word.split(",")
+        elif "," in word and word == text.strip():
+            raise InputError(
+                f"In {parameter}, '{word}' may be one number or two. Use a decimal point, or put "
+                "a space after the comma."
+            )
+        else:
+            cells.append(word)
+    return _numbers(cells, parameter)
+
+
+def typed_pairs(text: str, parameter: str) -> dict[str, float]:
+    """From `Oxide = 2.3; Fresh = 2.8`."""
+    if _PAIR.sub("", text).strip():
+        raise InputError(f"{parameter} can't be read. Write it like 'Oxide = 2.3; Fresh = 2.8'.")
+    pairs = _PAIR.findall(text)
+    numbers = _numbers([number.replace(",", ".") for _, number in pairs], parameter)
+    return dict(zip((name for name, _ in pairs), numbers.tolist(), strict=True))
+
+
+def _numbers(cells: list[str], parameter: str) -> Floats:
+    try:
+        numbers = parse_numbers(Column(parameter, parameter, cells, range(len(cells))))
+    except InputError:
+        numbers = np.full(1, np.nan)
+    if np.isnan(numbers).any():
+        raise InputError(f"{parameter} holds more than plain numbers: {' '.join(cells)[:80]}")
+    return numbers

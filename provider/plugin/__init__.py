@@ -1,0 +1,1 @@
+"""What QGIS sees of the plugin: its registration, settings, models and welcome bar."""

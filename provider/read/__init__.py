@@ -1,0 +1,1 @@
+"""Reads layers into the cells and arrays that the engine takes."""
