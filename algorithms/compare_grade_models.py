@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.contract.grades import GradeComparisonSpec
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
@@ -42,21 +43,22 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         samples, frame, hole_names = read_hole_samples(request)
-        result = job.run(
+        spec = GradeComparisonSpec(
             samples=samples,
-            published=request.choice("PROTOCOL") == "published",
+            protocol=request.choice("PROTOCOL"),
             objective=request.choice("OBJECTIVE"),
             cap=request.optional("Double", "CAP"),
             repeats=request.read("Int", "REPEATS"),
             seed=request.read("Int", "SEED"),
             report=outputs.report(),
         )
-        vectors, held_out = VectorOutput(request, outputs), samples.subset(result["held_out"])
-        vectors.table("SCORES", result["scores"])
-        vectors.table("TESTS", result["tests"])
+        result = job.run(spec)
+        vectors, held_out = VectorOutput(request, outputs), samples.subset(result.held_out)
+        vectors.table("SCORES", result.scores)
+        vectors.table("TESTS", result.tests)
         columns = {"hole_id": np.array(hole_names)[held_out.holes], "observed": held_out.values}
         written = vectors.points(
-            "PREDICTIONS", held_out.coordinates, frame.working, columns | result["predictions"]
+            "PREDICTIONS", held_out.coordinates, frame.working, columns | result.predictions
         )
         title = f"{samples.name}, held-out predictions"
         outputs.present(written, title, Graded.of("observed", held_out.values))

@@ -2,6 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
+from ..engine.contract.maps import ComparisonSpec
 from ..engine.mapping.model_names import MODELS
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -54,22 +55,23 @@ class Algorithm(OreFieldAlgorithm):
         samples, frame = read_samples(request)
         covariates = Covariates(request, samples.coordinates, frame)
         plan, models = AreaPlan(request, samples.coordinates, frame), request.choices("MODELS")
-        result = job.run(
+        spec = ComparisonSpec(
             samples=samples,
             area=plan.area(job),
             layers=covariates.on_grid(plan.grid, job),
             patches=covariates.patches(models or list(MODELS), plan.grid, job),
             models=models,
-            published=request.choice("PROTOCOL") == "published",
+            protocol=request.choice("PROTOCOL"),
             folds=request.read("Int", "FOLDS"),
             seed=request.read("Int", "SEED"),
             report=outputs.report(),
         )
+        result = job.run(spec)
         vectors = VectorOutput(request, outputs)
-        vectors.table("SCORES", result["scores"])
-        vectors.table("TESTS", result["tests"])
-        columns = {"observed": samples.values, **result["predictions"]}
+        vectors.table("SCORES", result.scores)
+        vectors.table("TESTS", result.tests)
+        columns = {"observed": samples.values, **result.predictions}
         written = vectors.points("PREDICTIONS", samples.coordinates, frame.working, columns)
         title = f"{samples.name}, held-out predictions"
         outputs.present(written, title, Graded.of("observed", samples.values))
-        return {"BEST_MODEL": result["best"]}
+        return {"BEST_MODEL": result.best}

@@ -11,7 +11,7 @@ from qgis.core import (
     QgsProcessingParameterMultipleLayers,
 )
 
-from ..engine.tables.names import distinct_names
+from ..engine.contract.grades import CompositeSpec
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.choices import choice
@@ -19,9 +19,8 @@ from ..provider.framework.crs import length_unit, metres_per_unit
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained, text
 from ..provider.framework.request import Request
-from ..provider.read.drill_tables import DrillReader
+from ..provider.read.drill_tables import read_drill_layers
 from ..provider.write.outputs import Outputs
-from ..provider.write.records import as_labels
 from ..provider.write.styles import Graded, Plain
 from ..provider.write.vectors import VectorOutput
 
@@ -128,33 +127,21 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
-        reader = DrillReader(request)
-        crs, ids = reader.frame.working, np.array(reader.tables.hole_names, dtype=object)
+        tables, frame = read_drill_layers(request)
+        crs, ids = frame.working, np.array(tables.hole_names, dtype=object)
         length = request.optional("Double", "LENGTH")
-        made = job.run(
-            tables=reader.tables,
+        spec = CompositeSpec(
+            tables=tables,
             length=_DEFAULT_METRES / (metres_per_unit(crs) or 1) if length is None else length,
             dips=request.choice("DIPS"),
             unsampled=request.choice("UNSAMPLED"),
             unit=length_unit(crs),
         )
-        composites, midpoints, traces = made["composites"], made["midpoints"], made["traces"]
-        columns = [
-            ("hole_id", ids[composites.holes]),
-            ("depth_from", composites.starts),
-            ("depth_to", composites.ends),
-            ("length", composites.lengths),
-            # A CSV file keeps no geometry.
-            *zip(("mid_x", "mid_y", "mid_z"), midpoints.T, strict=True),
-            *composites.grades.items(),
-            *((n, as_labels(c, reader.class_names[n])) for n, c in composites.domains.items()),
-            ("unassayed", composites.unassayed),
-            *((f"length_{name}", covered) for name, covered in composites.grade_lengths.items()),
-        ]
-        names, values = distinct_names([name for name, _ in columns]), [c for _, c in columns]
-        vectors = VectorOutput(request, outputs)
-        written = vectors.points("OUTPUT", midpoints, crs, dict(zip(names, values, strict=True)))
-        outputs.present(written, "Composites", Graded.of(names[7], values[7]))
+        made = job.run(spec)
+        columns, traces = made.composites.columns(tables, made.midpoints), made.traces
+        vectors, first_grade = VectorOutput(request, outputs), list(columns)[7]
+        written = vectors.points("OUTPUT", made.midpoints, crs, columns)
+        outputs.present(written, "Composites", Graded.of(first_grade, columns[first_grade]))
         lines = (QgsGeometry(QgsLineString(*trace.vertices.T.tolist())) for trace in traces)
         about_traces = {
             "hole_id": ids[[trace.hole for trace in traces]],
@@ -162,5 +149,5 @@ class Algorithm(OreFieldAlgorithm):
         }
         written = vectors.layer("TRACES", about_traces, lines, Qgis.WkbType.LineStringZ, crs)
         outputs.present(written, "Traces", Plain("#52606d"))
-        vectors.layer("PROBLEMS", made["problems"])
+        vectors.layer("PROBLEMS", made.problems)
         return {}

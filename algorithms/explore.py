@@ -2,12 +2,13 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
+from ..engine.contract.maps import ExploreSpec
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
 from ..provider.framework.request import Request
 from ..provider.read.covariates import Covariates
-from ..provider.read.samples import read_survey
+from ..provider.read.samples import read_groups
 from ..provider.write.outputs import Outputs
 
 
@@ -36,9 +37,10 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         group_fields = request.optional("Strings", "GROUP_FIELDS") or []
-        samples, frame, groups, holes = read_survey(request, group_fields, need_places=False)
+        (samples, groups, holes), frame = read_groups(request, group_fields)
         columns = groups + Covariates(request, samples.coordinates, frame).at_samples()
-        result = job.run(
+        spec = ExploreSpec(
             samples=samples, columns=columns, from_holes=bool(holes), report=outputs.report()
         )
-        return {name.upper(): value for name, value in result.items()}
+        result = job.run(spec)
+        return {"MEAN": result.plain, "DECLUSTERED_MEAN": result.declustered}

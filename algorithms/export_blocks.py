@@ -7,6 +7,7 @@ import numpy as np
 from qgis.core import Qgis, QgsFeature, QgsProcessingParameterMultipleLayers
 
 from ..engine.runtime.arrays import Floats, Integers
+from ..engine.tables.labels import as_labels
 from ..engine.tables.names import distinct_names
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -16,7 +17,7 @@ from ..provider.framework.parameters import explained
 from ..provider.framework.request import Request
 from ..provider.write.block_models import BlockModel
 from ..provider.write.outputs import Outputs
-from ..provider.write.records import Columns, as_labels, as_points, features_for, fields_for
+from ..provider.write.records import Columns, as_points, features_for, fields_for
 from ..provider.write.styles import Graded
 from ..provider.write.vectors import VectorOutput
 

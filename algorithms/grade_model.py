@@ -8,7 +8,8 @@ from qgis.core import (
     QgsProcessingParameterFolderDestination,
 )
 
-from ..engine.contract.grade_model import REALISATIONS, GradeModelResult, GradeModelSpec
+from ..engine.contract.grades import GradeModelSpec
+from ..engine.resources.parcels import REALISATIONS
 from ..engine.runtime import limits
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -112,7 +113,7 @@ class Algorithm(OreFieldAlgorithm):
             writer.grids,
             str(job.folder),
             "CLASS_PROBABILITIES" in outputs.destinations,
-            request.choice("PROTOCOL") == "published",
+            request.choice("PROTOCOL"),
             request.choice("OBJECTIVE"),
             request.optional("Double", "CAP"),
             request.read("Int", "REALISATIONS"),
@@ -120,6 +121,6 @@ class Algorithm(OreFieldAlgorithm):
             request.read("Int", "SEED"),
             outputs.report(),
         )
-        result: GradeModelResult = job.run(spec=spec)
+        result = job.run(spec)
         writer.write(result, metres)
         return {"RMSE": result.rmse, "R2": result.r2}

@@ -4,6 +4,7 @@ from typing import Any
 
 from qgis.core import Qgis, QgsProcessingParameterBoolean, QgsProcessingParameterNumber
 
+from ..engine.contract.grades import TonnageReportSpec
 from ..engine.tables.units import GRADE_UNITS, HEAVIEST, LIGHTEST, USUAL_DENSITY
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -82,7 +83,7 @@ class Algorithm(OreFieldAlgorithm):
         for warning in statement.warnings:
             request.feedback.pushWarning(warning)
         if report := outputs.report():
-            job.run(statement=statement, report=report)
+            job.run(TonnageReportSpec(statement=statement, report=report))
         VectorOutput(request, outputs).table(
             "OUTPUT", statement.rows(reader.volume, reader.by_domain)
         )

@@ -4,6 +4,7 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsProcessingParameterNumber
 
+from ..engine.contract.simulation import SimulationSpec
 from ..engine.errors import InputError
 from ..engine.runtime import limits
 from ..provider.framework import parameters
@@ -154,10 +155,10 @@ class Algorithm(OreFieldAlgorithm):
             "EXCEEDANCE": Map("exceedance", f"{name}, probability above {level}", "probability"),
         }
         rasters = RasterOutput.on_grid(request, job, outputs, plan.grid, frame.working)
-        result = job.run(
+        spec = SimulationSpec(
             name=name,
             samples=samples,
-            image=image and image.values,
+            image=image.values if image else None,
             outputs=rasters.plan(maps | _WEIGHTS, len(covariates)),
             area=plan.area(job),
             layers=covariates.on_grid(plan.grid, job),
@@ -172,21 +173,23 @@ class Algorithm(OreFieldAlgorithm):
             threshold=threshold,
             least_probability=request.read("Double", "ANOMALY_PROBABILITY"),
             metres_per_unit=metres_per_unit(frame.working),
-            wanted=[name.lower() for name in outputs.destinations],
+            with_image="IMAGE" in outputs.destinations,
+            with_targets="ANOMALIES" in outputs.destinations,
             seed=request.read("Int", "SEED"),
             report=outputs.report(),
         )
-        rasters.write(threshold=f"{result['threshold']:.6g}")
-        if "IMAGE" in outputs.destinations:
+        result = job.run(spec)
+        rasters.write(threshold=f"{result.threshold:.6g}")
+        if result.image is not None:
             grid, crs = (image.grid, image.frame.working) if image else (plan.grid, frame.working)
-            copies = tuple(f"Image {number + 1}" for number in range(len(result["image"])))
+            copies = tuple(f"Image {number + 1}" for number in range(len(result.image)))
             RasterOutput(request, job, outputs, Layout.of(grid, copies), crs).write_file(
                 outputs.destinations["IMAGE"],
-                result["image"],
+                result.image,
                 Map("image", f"{name}, training image", "grade"),
             )
-        if "ANOMALIES" in outputs.destinations:
-            ranks, columns = result["anomalies"]
+        if result.targets and "ANOMALIES" in outputs.destinations:
+            ranks, columns = result.targets
             shapes = outlines(ranks, Layout.of(plan.grid).transform)
             written = VectorOutput(request, outputs).layer(
                 "ANOMALIES", columns, shapes, Qgis.WkbType.MultiPolygon, frame.working

@@ -2,6 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
+from ..engine.contract.maps import KrigingSpec
 from ..engine.runtime import limits
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -72,7 +73,7 @@ class Algorithm(OreFieldAlgorithm):
             "UPPER": Map("upper", f"{samples.name}, upper bound", "grade", comparable=True),
         }
         rasters = RasterOutput.on_grid(request, job, outputs, plan.grid, frame.working)
-        used = job.run(
+        spec = KrigingSpec(
             samples=samples,
             outputs=rasters.plan(maps),
             area=plan.area(job),
@@ -82,5 +83,6 @@ class Algorithm(OreFieldAlgorithm):
             transform=request.choice("TRANSFORM"),
             blocks=request.choice("SUPPORT") == "block",
         )
-        rasters.write(**used)
-        return {"VARIOGRAM_USED": used["variogram"], "TRANSFORM_USED": used["transform"]}
+        used = job.run(spec)
+        rasters.write(variogram=used.variogram, transform=used.transform)
+        return {"VARIOGRAM_USED": used.variogram, "TRANSFORM_USED": used.transform}

@@ -2,6 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
+from ..engine.contract.maps import RegressionKrigingSpec
 from ..engine.mapping.model_names import MODELS
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -75,18 +76,19 @@ class Algorithm(OreFieldAlgorithm):
             "APPLICABILITY": Map("applicability", f"{name}, area of applicability", "inside"),
         }
         rasters = RasterOutput.on_grid(request, job, outputs, plan.grid, frame.working)
-        result = job.run(
+        spec = RegressionKrigingSpec(
             samples=samples,
             outputs=rasters.plan(maps, len(covariates)),
             area=plan.area(job),
             layers=covariates.on_grid(plan.grid, job),
             patches=covariates.patches([model], plan.grid, job),
             model=model,
-            published=request.choice("PROTOCOL") == "published",
+            protocol=request.choice("PROTOCOL"),
             folds=request.read("Int", "FOLDS"),
             threshold=threshold,
             seed=request.read("Int", "SEED"),
             report=outputs.report(),
         )
-        rasters.write((), **{key: f"{number:.6g}" for key, number in result.items()})
-        return {"RMSE": result["rmse"], "R2": result["r2"]}
+        result = job.run(spec)
+        rasters.write((), **{key: f"{number:.6g}" for key, number in vars(result).items()})
+        return {"RMSE": result.rmse, "R2": result.r2}

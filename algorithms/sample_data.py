@@ -2,6 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterBoolean, QgsProcessingParameterFolderDestination
 
+from ..engine.contract.setting_up import SampleDataSpec
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
@@ -39,7 +40,7 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
-        district, porphyry = job.run(seed=request.read("Int", "SEED"))
+        district, porphyry = job.run(SampleDataSpec(seed=request.read("Int", "SEED")))
         folder = SampleFolder(request, job, outputs, "Synthetic district")
         district_files.write_district(folder, district)
         porphyry_files.write_porphyry(

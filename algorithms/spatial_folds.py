@@ -2,7 +2,9 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterFeatureSink
 
+from ..engine.contract.maps import FoldsSpec
 from ..engine.errors import InputError
+from ..engine.tables.locations import read_locations
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.choices import choice
@@ -10,7 +12,7 @@ from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained
 from ..provider.framework.request import Request
 from ..provider.read.area import AreaPlan
-from ..provider.read.locations import read_locations
+from ..provider.read.locations import CrsProjection
 from ..provider.read.table import Table
 from ..provider.write.folds import FOLD_FIELD, read_groups, write_with_folds
 from ..provider.write.outputs import Outputs
@@ -63,11 +65,12 @@ class Algorithm(OreFieldAlgorithm):
         if (method == "group") != bool(group_field):
             raise InputError("The method 'By group' and a group field (GROUP_FIELD) go together.")
         table, count = Table(request, "INPUT"), request.read("Int", "FOLDS")
-        located = read_locations(request, table, [group_field] if group_field else [])
+        projection = CrsProjection(request, table)
+        located = read_locations(table, [group_field] if group_field else [], projection.reading())
         area = None
         if method == "knndm":
-            area = AreaPlan(request, located.coordinates, located.frame).area(job)
-        folds = job.run(
+            area = AreaPlan(request, located.coordinates, projection.frame).area(job)
+        spec = FoldsSpec(
             coordinates=located.coordinates,
             method=method,
             count=count,
@@ -76,7 +79,8 @@ class Algorithm(OreFieldAlgorithm):
             groups=read_groups(located) if group_field else None,
             seed=request.read("Int", "SEED"),
         )
-        destination = write_with_folds(request, outputs, table, located, folds)
+        folds = job.run(spec)
+        destination = write_with_folds(request, outputs, table, located, projection.frame, folds)
         style = Categories(FOLD_FIELD, tuple(range(1, count + 1)))
         outputs.present(destination, f"Folds ({_METHODS[method]})", style)
         return {}

@@ -2,6 +2,7 @@ from typing import Any
 
 from qgis.core import Qgis, QgsProcessingParameterFeatureSource
 
+from ..engine.contract.maps import StructuresSpec
 from ..engine.errors import InputError
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -70,12 +71,13 @@ class Algorithm(OreFieldAlgorithm):
         if "FAULT_DENSITY" in outputs.destinations:
             request.note(f"Fault density is measured within {radius:g} of each cell.")
         rasters = RasterOutput.on_grid(request, job, outputs, grid, structures.frame.working)
-        job.run(
+        spec = StructuresSpec(
             outputs=rasters.plan(maps),
             area=structures.plan.area(job),
             segments=structures.segments,
             interiors=structures.interiors(job),
             radius=radius,
         )
+        job.run(spec)
         rasters.write(radius=f"{radius:g}")
         return {}

@@ -1,5 +1,6 @@
 from typing import Any
 
+from ..engine.contract.simulation import ValidationSpec
 from ..engine.runtime import limits
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -45,9 +46,9 @@ class Algorithm(OreFieldAlgorithm):
         covariates = Covariates(request, samples.coordinates, frame)
         plan = AreaPlan(request, samples.coordinates, frame, covariates.template())
         limits.require_simulable(plan.grid.rows * plan.grid.columns)
-        rows = job.run(
+        spec = ValidationSpec(
             samples=samples,
-            image=image and image.values,
+            image=image.values if image else None,
             area=plan.area(job),
             layers=covariates.on_grid(plan.grid, job),
             settings=simulation.read_settings(request, bool(image), are_classes=False),
@@ -56,5 +57,6 @@ class Algorithm(OreFieldAlgorithm):
             seed=request.read("Int", "SEED"),
             report=outputs.report(),
         )
+        rows = job.run(spec)
         VectorOutput(request, outputs).table("SCORES", rows)
         return {}

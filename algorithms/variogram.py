@@ -2,6 +2,7 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
+from ..engine.contract.maps import VariogramSpec
 from ..engine.runtime import limits
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -61,17 +62,16 @@ class Algorithm(OreFieldAlgorithm):
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         samples, _ = read_samples(request)
         shape = request.choice("SHAPE")
-        variogram = job.run(
+        spec = VariogramSpec(
             samples=samples,
-            settings={
-                "shape": None if shape == "auto" else shape,
-                "anisotropy": {"never": False, "always": True}.get(request.choice("ANISOTROPY")),
-                "lags": request.read("Int", "LAGS"),
-                "max_distance": request.optional("Double", "MAX_DISTANCE"),
-                "azimuth": request.read("Double", "AZIMUTH"),
-            },
+            shape=None if shape == "auto" else shape,
+            anisotropy={"never": False, "always": True}.get(request.choice("ANISOTROPY")),
+            lags=request.read("Int", "LAGS"),
+            max_distance=request.optional("Double", "MAX_DISTANCE"),
+            azimuth=request.read("Double", "AZIMUTH"),
             linear_drift=request.choice("DRIFT") == "linear",
             transform=request.choice("TRANSFORM"),
             report=outputs.report(),
         )
+        variogram = job.run(spec)
         return {"VARIOGRAM": variogram}

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.contract.grade_model import REALISATIONS
 from ..engine.datasets.drilling import GRADE, ROCK, Programme, drill
 from ..engine.datasets.ground import BLOCKS, Deposit
 from ..engine.drillholes.drill_tables import DrillTables
 from ..engine.drillholes.spacing import local_reach
 from ..engine.grades.grade_model import GradeModel
+from ..engine.grades.protocols import RECOMMENDED
 from ..engine.grades.splits import checked_holes
 from ..engine.resources.block_grid import BlockArea, plan_blocks
 from ..engine.resources.footprint import BlockFootprint
+from ..engine.resources.parcels import REALISATIONS
 from ..engine.resources.realisations import Realisations
 from ..engine.resources.tonnage import tally_parcels
 from ..engine.runtime.arrays import Floats
@@ -108,7 +109,9 @@ def programmes(kind: str, seed: int) -> dict[str, Programme]:
 def through_engine(truth: Truth, programme: Programme, seed: int) -> Reported:
     """The steps that give the tonnes and the bounds. It skips the map, and the held-out scores."""
     tables, names = _drilled(truth.deposit, programme, seed)
-    samples = checked_holes(samples_of(tables, {ROCK: names} if tables.geology else {}), False)
+    samples = checked_holes(
+        samples_of(tables, {ROCK: names} if tables.geology else {}), RECOMMENDED
+    )
     reach = local_reach(samples)
     grid = plan_blocks(samples.coordinates, float(reach.distances.max()))
     grid = grid.below(float(samples.coordinates[:, 2].max()))

@@ -16,7 +16,7 @@ from ..engine.runtime.arrays import Floats
 from ..engine.simulation.anomalies import find_anomalies
 from ..engine.simulation.ensemble import bounds
 from ..engine.simulation.local_distributions import LocalDistributions
-from ..engine.simulation.simulation import WHOLE, PreparedSimulation, Simulation
+from ..engine.simulation.simulation import PreparedSimulation, Simulation
 from .timing import header, row
 
 # The methods were tuned on seeds below 100.
@@ -28,7 +28,7 @@ _SITINGS = {"auto": None, "plan": False, "eye": True}
 def _mapped(survey: Survey) -> tuple[Floats, Floats]:
     """The surveyed cells' centres, and their truth."""
     inside = np.isfinite(survey.truth)
-    return survey.grid.centres(WHOLE)[inside], survey.truth[inside]
+    return survey.grid.centres()[inside], survey.truth[inside]
 
 
 def _map_scores(truth: Floats, estimate: Floats, lower: Floats, upper: Floats) -> list[float]:

@@ -94,7 +94,7 @@ def tellus_lead(splits: int = 5) -> dict[str, float]:
 
 def unconditional(name: str, are_classes: bool) -> dict[str, float]:
     image = training_image(name)
-    model = Simulation(protocol_settings(False, True, are_classes), are_classes)
+    model = Simulation(protocol_settings("recommended", True, are_classes), are_classes)
     fields = np.empty((_REALISATIONS, *image.shape))
     prepared = model.prepare(MapArea(Grid(0, 0, 1, *image.shape[::-1])), image=image)
     copying, lags = simulate(prepared, len(fields), fields, len(fields)).copying, np.arange(1, 51)
@@ -125,7 +125,7 @@ def main() -> None:
         name: walker_lake(replace(RECOMMENDED, knowledge_driven=path, adaptive=neighbourhood))
         for name, (path, neighbourhood) in VARIANTS.items()
     }
-    analogue = protocol_settings(False, True, False), training_image("WalkerTI400x400")
+    analogue = protocol_settings("recommended", True, False), training_image("WalkerTI400x400")
     walker["KD-ADS, with an analogue image"] = walker_lake(*analogue)
     _table("Walker Lake", walker | {"KD-ADS as published": walker_lake(PUBLISHED)})
     _table("Survey", {"Tellus Pb": tellus_lead()})

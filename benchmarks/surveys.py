@@ -50,7 +50,7 @@ def write_covariates(folder: Path, cells: int, seed: int) -> list[str]:
     from osgeo import gdal
 
     size, paths = SIDE / cells, [str(folder / f"covariate{cells}_{n}.tif") for n in range(5)]
-    centres = Grid(0, SIDE, size, cells, cells).centres((slice(None), slice(None)))
+    centres = Grid(0, SIDE, size, cells, cells).centres()
     with gdal.ExceptionMgr():
         for number, path in enumerate(paths):
             file = gdal.GetDriverByName("GTiff").Create(path, cells, cells, 1, gdal.GDT_Float32)

@@ -65,11 +65,13 @@ def _show(name: str, seconds: Floats) -> None:
 def _warm_up(_: int = 0) -> None:
     """Both sides are timed with their processes started and their libraries loaded."""
     features = np.random.default_rng(0).random((30, 3), dtype=np.float32)
-    fit_backbone("RF", Inputs(features), features[:, 0].astype(float), 0, published=False)
+    fit_backbone("RF", Inputs(features), features[:, 0].astype(float), 0)
 
 
 def _ours(name: str, features: Floats, values: Floats, held_out: Flags) -> Floats:
-    learner = fit_backbone(name, Inputs(features[~held_out]), values[~held_out], 0, published=True)
+    learner = fit_backbone(
+        name, Inputs(features[~held_out]), values[~held_out], 0, grids.PUBLISHED, False
+    )
     return learner.predict(Inputs(features[held_out]))
 
 

@@ -8,6 +8,12 @@ from .runtime.grid_file import GridValues
 
 @dataclass(frozen=True)
 class Covariate:
+    """Something that is known everywhere, such as magnetics or the rock type.
+
+    >>> Covariate("rock", is_class=True, class_names=("Shale", "Skarn")).class_name(1)
+    'Skarn'
+    """
+
     name: str
     is_class: bool = False
     class_names: tuple[str, ...] = ()  # by class number, where the classes have names

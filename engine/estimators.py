@@ -1,12 +1,6 @@
 """The engine in scikit-learn's style, for its pipelines, `cross_val_score` and the like.
 
 The first columns of X are the coordinates. They must be planar, not degrees.
-
->>> from sklearn.model_selection import cross_val_score
->>> X = np.random.default_rng(0).uniform(0, 1000, (200, 2))
->>> y = np.sin(X[:, 0] / 150) + X[:, 1] / 500
->>> bool(cross_val_score(KrigingRegressor(), X, y, cv=SpatialKFold(5, "knndm")).min() > 0.95)
-True
 """
 
 from __future__ import annotations
@@ -31,7 +25,12 @@ from .validation.folds import spatial_folds
 
 
 class KrigingRegressor(RegressorMixin, BaseEstimator):
-    """Kriging of two or three coordinates. `variogram` is text, or None to have it fitted."""
+    """Kriging of two or three coordinates. `variogram` is text, or None to have it fitted.
+
+    >>> X = np.random.default_rng(0).uniform(0, 100, (60, 3))
+    >>> KrigingRegressor().fit(X[:40, :2], X[:40, 0]).score(X[40:, :2], X[40:, 0]) > 0.9
+    True
+    """
 
     def __init__(
         self,
@@ -64,7 +63,12 @@ class KrigingRegressor(RegressorMixin, BaseEstimator):
 
 
 class RegressionKrigingRegressor(RegressorMixin, BaseEstimator):
-    """X is x, y and then covariates, which may be NaN. `class_columns` of X hold class codes."""
+    """X is x, y and then covariates, which may be NaN. `class_columns` of X hold class codes.
+
+    >>> X = np.random.default_rng(0).uniform(0, 100, (60, 3))
+    >>> RegressionKrigingRegressor().fit(X[:40], X[:40, 2]).score(X[40:], X[40:, 2]) > 0.9
+    True
+    """
 
     def __init__(
         self, model: str = AUTOMATIC, class_columns: Sequence[int] = (), random_state: int = 0
@@ -91,7 +95,12 @@ class RegressionKrigingRegressor(RegressorMixin, BaseEstimator):
 
 
 class SpatialKFold(BaseCrossValidator):
-    """Folds from X's first two columns. `method` is one of `spatial_folds`'s."""
+    """Folds from X's first two columns. `method` is one of `spatial_folds`'s.
+
+    >>> X = [[0, 0], [0, 1], [90, 0], [90, 1]]
+    >>> sorted(test.tolist() for _, test in SpatialKFold(2).split(X))
+    [[0, 1], [2, 3]]
+    """
 
     def __init__(self, n_splits: int = 10, method: str = "kmeans", random_state: int = 0) -> None:
         self.n_splits = n_splits

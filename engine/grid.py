@@ -14,6 +14,7 @@ from .runtime import limits
 from .runtime.arrays import Floats, Integers
 
 Window = tuple[slice, slice]
+WHOLE = (slice(None), slice(None))
 
 _DEFAULT_CELLS = 250_000
 _MOST_DEFAULT_CELLS = 4_000_000
@@ -55,6 +56,12 @@ class Extent(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
+    """Square cells, from the top left corner.
+
+    >>> Grid(left=0, top=100, cell_size=50, columns=3, rows=2).centres()[1, 0].tolist()
+    [25.0, 25.0]
+    """
+
     left: float
     top: float
     cell_size: float
@@ -106,7 +113,7 @@ class Grid:
             self.top - rows.start * self.cell_size,
         )
 
-    def centres(self, window: Window) -> Floats:
+    def centres(self, window: Window = WHOLE) -> Floats:
         """The (x, y) of each cell's centre, by row and column."""
         rows, columns = (
             np.arange(*part.indices(size)) + 0.5

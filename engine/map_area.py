@@ -14,7 +14,11 @@ Predictor = Callable[[Window, Flags], Mapping[str, Floats]]
 
 @dataclass(frozen=True)
 class MapArea:
-    """Cells where `mask` is zero are left as NaN."""
+    """Cells where `mask` is zero are left as NaN.
+
+    >>> MapArea(Grid(0, 10, 10, 2, 1), np.array([[1, 0]])).inside(np.s_[:, :]).tolist()
+    [[True, False]]
+    """
 
     grid: Grid
     mask: GridValues | None = None

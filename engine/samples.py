@@ -54,6 +54,10 @@ class Samples:
     samples come from drill holes. Holes with one number in `twins` are held out together.
     `unassayed` is the part of each length that was taken as barren. `domains` has a column of class
     numbers for each of `fields`, with NaN where unlogged.
+
+    >>> samples = Samples("Cu", np.array([[0, 0], [5, 5.0]]), np.array([12, 80.0]))
+    >>> samples.subset(samples.is_above(50)).coordinates.tolist()
+    [[5.0, 5.0]]
     """
 
     name: str

@@ -95,9 +95,9 @@ def simulate_the_district(folder: Path, data: dict[str, Path]) -> dict[str, Any]
     return {Path(file).stem: results[name] for name, file in files.items()}
 
 
-def main(folder: Path) -> None:
+def main(folder: Path, seed: int = 0) -> None:
     print("Making up a synthetic copper district...")
-    process("sampledata", OUTPUT=folder / "data")
+    process("sampledata", SEED=seed, OUTPUT=folder / "data")
     files = (
         path for path in (folder / "data").iterdir() if path.suffix in (".tif", ".gpkg", ".csv")
     )
@@ -110,4 +110,4 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]).resolve())
+    main(Path(sys.argv[1]).resolve(), *map(int, sys.argv[2:]))

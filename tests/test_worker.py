@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from orefield.engine.contract import handover
+from orefield.engine.contract.setting_up import SampleDataSpec, WarmUpSpec
 from orefield.engine.runtime.process_tree import end_tree
 from orefield.provider.worker.pythons import Python, start
 from orefield.provider.worker.worker_process import Worker
@@ -26,8 +27,8 @@ def python(tmp_path):
     return Python(engine_python(), folder)
 
 
-def begin(worker, job, **arguments):
-    handover.save(worker.python.folder, handover.ARGUMENTS, arguments)
+def begin(worker, job, spec):
+    handover.save(worker.python.folder, handover.SPEC, spec)
     worker.send(job=job, folder=str(worker.python.folder), threads=None, scheduler="")
 
 
@@ -47,7 +48,7 @@ def have_ended(processes):
 
 
 def test_a_job_runs_in_a_folder_with_spaces_and_other_alphabets(python):
-    begin(worker := Worker(python), "sample_data", seed=0)
+    begin(worker := Worker(python), "sample_data", SampleDataSpec(0))
     until(worker, "done")
     assert handover.load(python.folder, handover.RESULT) and worker.is_alive
     worker.end()
@@ -55,7 +56,7 @@ def test_a_job_runs_in_a_folder_with_spaces_and_other_alphabets(python):
 
 def test_cancel_ends_a_running_job_and_frees_its_folder(python):
     before = family([])
-    begin(worker := Worker(python), "warm_up")
+    begin(worker := Worker(python), "warm_up", WarmUpSpec())
     until(worker, "stage")
     started = family(before)
     worker.end()

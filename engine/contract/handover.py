@@ -1,4 +1,4 @@
-"""Passes a job's arguments and result between processes, as JSON and .npy files in a folder.
+"""Passes a job's spec and result between processes, as JSON and .npy files in a folder.
 
 Anything made of arrays, the engine's dataclasses and JSON's own types can cross, so a new
 algorithm needs no change here. Sequences arrive as tuples.
@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-ARGUMENTS, RESULT = "arguments", "result"
+SPEC, RESULT = "spec", "result"
 
 
 def save(folder: Path, name: str, content: object) -> None:

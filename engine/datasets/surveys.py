@@ -34,7 +34,7 @@ def make_survey(kind: str, seed: int, cells_a_side: int = 100) -> Survey:
     grid = Grid(_LEFT, _TOP, SIDE / cells_a_side, cells_a_side, cells_a_side)
     truth = _ground(kind, grid, rng)
     rows, columns = np.unravel_index(_sampled_cells(kind, truth, grid, rng), grid.shape)
-    places = grid.centres((slice(None), slice(None)))[rows, columns]
+    places = grid.centres()[rows, columns]
     places += rng.uniform(-0.4, 0.4, places.shape) * grid.cell_size
     assays = truth[rows, columns] * rng.lognormal(-(_ASSAY_ERROR**2) / 2, _ASSAY_ERROR, len(rows))
     censored = np.zeros(len(assays), dtype=np.int8)
@@ -47,7 +47,7 @@ def make_survey(kind: str, seed: int, cells_a_side: int = 100) -> Survey:
 
 
 def _ground(kind: str, grid: Grid, rng: np.random.Generator) -> Floats:
-    centres = grid.centres((slice(None), slice(None)))
+    centres = grid.centres()
     length, nugget = rng.uniform(250, 700), rng.uniform(0.05, 0.3)
     stretch = rng.uniform(3, 6) if kind == "anisotropic" else 1.0
     scores = (1 - nugget) ** 0.5 * _field(grid, length, float(rng.choice([0.5, 1.0])), stretch, rng)

@@ -25,7 +25,7 @@ _ROCKS = {
 def make_district(seed: int = 0) -> District:
     """Copper follows the rock, the faults and five deposits. Follow-up samples chase the highs."""
     rng = np.random.default_rng(seed)
-    centres = _GRID.centres((slice(None), slice(None)))
+    centres = _GRID.centres()
 
     def field(*cells: float) -> Floats:
         smooth = gaussian_filter(rng.normal(size=_GRID.shape), cells, mode="wrap")

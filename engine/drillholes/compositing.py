@@ -1,6 +1,7 @@
 """From the raw tables to composites of even length, each with its place in space."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -29,6 +30,20 @@ class Desurveyed:
     problems: Problems
     sought: list[str]
     missing: dict[str, float]
+
+
+def composite(tables: DrillTables, length: float, **choices: Any) -> dict[str, np.ndarray]:
+    """The columns that Composite drill holes writes. `choices` are those of `composite_holes`.
+
+    >>> from orefield.engine import read_drill_tables
+    >>> collars = {"BHID": ["DH1"], "X": [10], "Y": [20], "Z": [300]}
+    >>> assays = {"BHID": ["DH1", "DH1"], "From": [0, 1], "To": [1, 2], "Cu": [1, 3]}
+    >>> columns = composite(read_drill_tables(collars, assays), length=2)
+    >>> columns["Cu"].tolist(), columns["mid_z"].tolist()
+    ([2.0], [299.0])
+    """
+    made = composite_holes(tables, length, **choices)
+    return made.composites.columns(tables, made.midpoints)
 
 
 def composite_holes(

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from ..runtime.arrays import Flags, Floats, Integers
+from ..tables.labels import as_labels
+from ..tables.names import distinct_names
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,7 @@ class DrillTables:
     assays: Intervals
     geology: tuple[Intervals, ...] = ()
     sought: tuple[str, ...] = ()
+    class_names: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by domain field
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,23 @@ class Composites:
     domains: dict[str, Floats]
     unassayed: Floats
     grade_lengths: dict[str, Floats]
+
+    def columns(self, tables: DrillTables, midpoints: Floats) -> dict[str, np.ndarray]:
+        """As Composite drill holes writes them."""
+        columns = [
+            ("hole_id", np.array(tables.hole_names, dtype=object)[self.holes]),
+            ("depth_from", self.starts),
+            ("depth_to", self.ends),
+            ("length", self.lengths),
+            # A CSV file keeps no geometry.
+            *zip(("mid_x", "mid_y", "mid_z"), midpoints.T, strict=True),
+            *self.grades.items(),
+            *((n, as_labels(codes, tables.class_names[n])) for n, codes in self.domains.items()),
+            ("unassayed", self.unassayed),
+            *((f"length_{name}", covered) for name, covered in self.grade_lengths.items()),
+        ]
+        names = distinct_names([name for name, _ in columns])
+        return dict(zip(names, (column for _, column in columns), strict=True))
 
 
 @dataclass(frozen=True)

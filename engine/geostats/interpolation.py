@@ -37,6 +37,11 @@ class Interpolation:
     """`variogram` None fits one. With a transform, it is that of the transformed values.
 
     A given variogram is of the assays as they stand, so nothing is then chosen, capped or drawn.
+
+    >>> places = np.random.default_rng(0).uniform(0, 100, (60, 2))
+    >>> fitted = Interpolation().fit(places, np.exp(places[:, 0] / 25))
+    >>> round(fitted.predict(np.array([[50, 50]])).estimate.item())
+    7
     """
 
     variogram: Variogram | None = None

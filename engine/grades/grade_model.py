@@ -50,6 +50,13 @@ class GradeModel:
     """Grades above `cap` are cut to it before anything is learnt.
 
     `objective` tunes the paper's classifiers of the domains.
+
+    >>> from orefield.engine import read_composites
+    >>> hole, depth = np.divmod(np.arange(90), 10)
+    >>> table = {"hole": hole, "x": hole % 3 * 50, "y": hole // 3 * 50, "z": -2 * depth}
+    >>> fitted = GradeModel().fit(read_composites(table | {"Cu": depth}, "Cu")[0])
+    >>> round(fitted.predict(np.array([[25, 25, -10.0]])).grades.item())
+    5
     """
 
     protocol: GradeProtocol = RECOMMENDED

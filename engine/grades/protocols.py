@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from ..learners.forest_search import SearchSpace
 from ..learners.learner import Settings
 from ..learners.swarm import Swarm
+from ..runtime import limits
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,8 @@ class GradeProtocol:
     forest: Settings = field(default_factory=dict)
     final_trees: int | None = None  # None keeps the tuned number
     most_samples: int | None = None  # above this, or many per hole, neighbours are merged
+    most_composites: int = limits.MAX_SAMPLES
+    has_one_split: bool = False  # of a fifth of the holes, in place of five folds
     oblique: bool = False  # location in many directions, fitted to the grades' continuity
     shaped: bool = False  # domains are sheets and bodies with shares of blocks, found if unlogged
     blended: bool = False  # skewed grades are tamed, and kriging joins the forest
@@ -29,6 +32,8 @@ PUBLISHED = GradeProtocol(
     Swarm(particles=50, iterations=1000),
     SearchSpace(range(10, 201), range(5, 31), range(2, 11), ()),
     {"bootstrap": True},
+    most_composites=limits.MAX_PUBLISHED_COMPOSITES,
+    has_one_split=True,
 )
 # More trees are never worse, so their number isn't searched: a few tune, and many predict.
 RECOMMENDED = GradeProtocol(
@@ -41,6 +46,7 @@ RECOMMENDED = GradeProtocol(
     shaped=True,
     blended=True,
 )
+PROTOCOLS = {"recommended": RECOMMENDED, "published": PUBLISHED}
 PLAIN_FOREST = replace(
     RECOMMENDED,
     space=RECOMMENDED.space._replace(max_features=()),

@@ -12,6 +12,7 @@ from ..runtime.arrays import Flags, Integers
 from ..runtime.progress import SILENT, Progress
 from ..samples import Samples
 from ..validation.folds import deal
+from .protocols import GradeProtocol
 
 OUTER_FOLDS = 5
 _SPLITS_TRIED = 200
@@ -19,12 +20,11 @@ _GRADE_BINS = 10
 
 
 def checked_holes(
-    samples: Samples, published: bool, cap: float | None = None, progress: Progress = SILENT
+    samples: Samples, protocol: GradeProtocol, cap: float | None = None, progress: Progress = SILENT
 ) -> Samples:
     """With their twins found, so that those are held out as one."""
-    if published:
-        remedy = "Use the recommended protocol, or longer composites."
-        limits.refuse_above(limits.MAX_PUBLISHED_COMPOSITES, len(samples), "composites", remedy)
+    remedy = "Use the recommended protocol, or longer composites."
+    limits.refuse_above(protocol.most_composites, len(samples), "composites", remedy)
     sites = find_sites(samples.coordinates)
     sites.require(limits.MIN_REGRESSION_SAMPLES, "a grade model")
     require_variation(samples.values)
@@ -77,9 +77,9 @@ def matched_split(samples: Samples, seed: int) -> Flags:
     return draws[mismatch.argmin()][holes]
 
 
-def outer_splits(samples: Samples, published: bool, seed: int) -> list[Flags]:
+def outer_splits(samples: Samples, protocol: GradeProtocol, seed: int) -> list[Flags]:
     return (
         [matched_split(samples, seed)]
-        if published
+        if protocol.has_one_split
         else hole_folds(samples.hole_groups, OUTER_FOLDS, seed)
     )

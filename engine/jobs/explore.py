@@ -1,24 +1,15 @@
 """orefield:explore"""
 
-from collections.abc import Sequence
-
-from ..covariate import Covariate
+from ..contract.maps import ExploreSpec, Means
 from ..geochemistry.exploration import explore
 from ..report.exploration import write_report
-from ..runtime.arrays import Floats
 from ..runtime.progress import REPORTING, Progress
-from ..samples import ReportRequest, Samples
 
 
-def run(
-    samples: Samples,
-    columns: Sequence[tuple[Covariate, Floats]],
-    from_holes: bool,
-    report: ReportRequest,
-    progress: Progress,
-) -> dict[str, float | None]:
+def run(spec: ExploreSpec, progress: Progress) -> Means:
     progress.stage("Working out the statistics", 0, 0.4)
-    exploration = explore(samples, columns, from_holes)
-    progress.stage(REPORTING, 0.4, 1)
-    write_report(report, exploration)
-    return {"mean": exploration.summary.mean, "declustered_mean": exploration.declustered_mean}
+    exploration = explore(spec.samples, spec.columns, spec.from_holes)
+    if spec.report:
+        progress.stage(REPORTING, 0.4, 1)
+        write_report(spec.report, exploration)
+    return Means(exploration.summary.mean, exploration.declustered_mean)

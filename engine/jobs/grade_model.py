@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..contract.grade_model import MOST_SHARE_PAGES, GradeModelResult, GradeModelSpec, NamedGrid
+from ..contract.grades import MOST_SHARE_PAGES, GradeModelResult, GradeModelSpec, NamedGrid
 from ..grades.block_bounds import BlockBounds
 from ..grades.block_model import (
     Filling,
@@ -19,7 +19,7 @@ from ..grades.block_model import (
 from ..grades.diagnostics import Capping, GradeDiagnostics, richest_slices
 from ..grades.grade_model import FittedGradeModel, GradeModel
 from ..grades.hole_validation import errors_for_bounds, fit_and_validate
-from ..grades.protocols import PUBLISHED, RECOMMENDED
+from ..grades.protocols import PROTOCOLS
 from ..grades.splits import checked_holes, outer_splits
 from ..resources.checks import Swaths, check_domains
 from ..resources.first_statement import first_statement
@@ -32,7 +32,8 @@ from ..runtime.progress import REPORTING, Progress
 
 
 def run(spec: GradeModelSpec, progress: Progress) -> GradeModelResult:
-    samples = checked_holes(spec.samples, spec.published, spec.cap, progress)
+    protocol = PROTOCOLS[spec.protocol]
+    samples = checked_holes(spec.samples, protocol, spec.cap, progress)
     footprint = BlockFootprint(samples, spec.area)
     capping = None if spec.cap is None else Capping.of(samples, spec.cap)
     if capping:
@@ -40,10 +41,9 @@ def run(spec: GradeModelSpec, progress: Progress) -> GradeModelResult:
             f"Capping at {spec.cap:g} cuts {capping.composites:,} composites, and removes "
             f"{capping.metal_share:.1%} of the metal."
         )
-    protocol = PUBLISHED if spec.published else RECOMMENDED
     model = GradeModel(protocol, spec.objective, spec.cap, spec.seed)
     stage = progress.stage("Tuning, and testing on held-out holes", 0.02, 0.5)
-    splits = outer_splits(samples, spec.published, spec.seed)
+    splits = outer_splits(samples, protocol, spec.seed)
     fitted, validation = fit_and_validate(model, samples, splits, stage)
     scores, composites = validation.held_out.scores, fitted.training.composites
     progress.note(f"Error on held-out holes: RMSE {scores.rmse:.4g}, R² {scores.r2:.3f}.")

@@ -1,16 +1,13 @@
 """orefield:kriging"""
 
-from collections.abc import Mapping
-
 import numpy as np
 
+from ..contract.maps import KrigingResult, KrigingSpec
 from ..geostats.back_transform import Textbook
 from ..geostats.interpolation import FittedInterpolation, Interpolation
 from ..geostats.variogram_text import parse_variogram
 from ..grid import Window
-from ..map_area import MapArea
 from ..runtime.arrays import Flags, Floats
-from ..runtime.grid_file import GridValues
 from ..runtime.progress import Progress
 from ..runtime.tiling import fill_maps
 from ..samples import Samples
@@ -19,41 +16,27 @@ from .notes import note_outliers, note_repeats
 _SUSPECT_SILL_RATIO = 30
 
 
-def run(
-    samples: Samples,
-    area: MapArea,
-    outputs: Mapping[str, GridValues],
-    variogram: str,
-    neighbours: int | None,
-    linear_drift: bool,
-    transform: str,
-    blocks: bool,
-    progress: Progress,
-) -> dict[str, str]:
-    """Fill "estimate", and any of "std_error", "lower" and "upper" that are among the outputs.
-
-    Return the "variogram" and the "transform" that it is of.
-    """
+def run(spec: KrigingSpec, progress: Progress) -> KrigingResult:
     progress.stage("Setting up the kriging", 0, 0.1)
-    given = parse_variogram(variogram) if variogram.strip() else None
-    model = Interpolation(given, neighbours, linear_drift, transform)
-    fitted = model.fit(samples.coordinates, samples.values, samples.censored)
-    _log(samples, fitted, given is not None, progress)
-    block, clipped = (area.grid.cell_size,) * 2 if blocks else None, []
-    wanted = "std_error" in outputs, "lower" in outputs or "upper" in outputs
+    given = parse_variogram(spec.variogram) if spec.variogram.strip() else None
+    model = Interpolation(given, spec.neighbours, spec.linear_drift, spec.transform)
+    fitted = model.fit(spec.samples.coordinates, spec.samples.values, spec.samples.censored)
+    _log(spec.samples, fitted, given is not None, progress)
+    block, clipped = (spec.area.grid.cell_size,) * 2 if spec.blocks else None, []
+    wanted = "std_error" in spec.outputs, "lower" in spec.outputs or "upper" in spec.outputs
 
     def predict(window: Window, inside: Flags) -> dict[str, Floats]:
-        found = fitted.interpolate(area.grid.centres(window)[inside], block, *wanted)
+        found = fitted.interpolate(spec.area.grid.centres(window)[inside], block, *wanted)
         clipped.append(found.clipped)
         return found._asdict() | {"std_error": np.sqrt(found.variance)}
 
-    fill_maps(area, predict, outputs, progress.stage("Kriging", 0.1, 1))
+    fill_maps(spec.area, predict, spec.outputs, progress.stage("Kriging", 0.1, 1))
     if sum(clipped) and not fitted.is_chosen:
         progress.warn(
             f"{sum(clipped):,} cells were kriged below zero, and are set to zero. This happens "
             "beside very high assays. Leave the variogram empty and the transform automatic."
         )
-    return {"variogram": str(fitted.variogram), "transform": fitted.transform_name}
+    return KrigingResult(str(fitted.variogram), fitted.transform_name)
 
 
 def _log(
@@ -70,7 +53,8 @@ def _log(
     if isinstance(fitted.back_transform, Textbook) and fitted.back_transform.factor != 1:
         progress.note(
             f"Errors in {name} aren't normal, so the way back to {samples.name} uses "
-            f"{fitted.back_transform.factor:.2f} times the kriging variance, which keeps the mean right."
+            f"{fitted.back_transform.factor:.2f} times the kriging variance, which keeps the "
+            "mean right."
         )
     if not variogram.structures:
         progress.warn(

@@ -1,42 +1,26 @@
 """orefield:regressionkriging"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from ..covariate import CovariateLayer
+from ..contract.maps import MapResult, RegressionKrigingSpec
 from ..geostats.outliers import cap_outliers
 from ..grid import TILE_SIDE
-from ..map_area import MapArea, Predictor
+from ..map_area import Predictor
 from ..mapping.diagnostics import diagnose
 from ..mapping.layers import Layers
-from ..mapping.patches import CovariatePatches
+from ..mapping.protocols import PROTOCOLS
 from ..mapping.regression_kriging import MAPS, RegressionKriging
-from ..runtime.grid_file import GridValues
 from ..runtime.progress import REPORTING, Progress
 from ..runtime.tiling import fill_maps
-from ..samples import ReportRequest, Samples
 from ..validation.knndm import MAP_POINTS
 from .notes import note_outliers, note_repeats
 
 _PREVIEW_CELLS = 150_000
 
 
-def run(
-    samples: Samples,
-    layers: Sequence[CovariateLayer],
-    patches: CovariatePatches | None,
-    area: MapArea,
-    outputs: Mapping[str, GridValues],
-    model: str,
-    published: bool,
-    folds: int,
-    threshold: float | None,
-    seed: int,
-    report: ReportRequest | None,
-    progress: Progress,
-) -> dict[str, float]:
-    """Fill the outputs, named as in `MAPS`. Return the map's RMSE and R², and the threshold."""
-
-    covariates = Layers(layers, area.grid, patches)
+def run(spec: RegressionKrigingSpec, progress: Progress) -> MapResult:
+    area, outputs, threshold = spec.area, spec.outputs, spec.threshold
+    covariates, protocol = Layers(spec.layers, area.grid, spec.patches), PROTOCOLS[spec.protocol]
 
     def predictor(names: Sequence[str]) -> Predictor:
         return lambda window, inside: fitted.maps(
@@ -44,13 +28,13 @@ def run(
         )
 
     map_points = area.spread_points(MAP_POINTS)
-    fitted = RegressionKriging(model, folds, seed, published).fit(
-        covariates.at_samples(samples),
-        samples.values,
+    fitted = RegressionKriging(spec.model, spec.folds, spec.seed, protocol).fit(
+        covariates.at_samples(spec.samples),
+        spec.samples.values,
         map_points,
         progress.stage("Fitting and cross-validating for the mapped area", 0, 0.35),
     )
-    note_repeats(len(samples.values), len(fitted.values), progress)
+    note_repeats(len(spec.samples.values), len(fitted.values), progress)
     if fitted.model.blend_weights:
         note_outliers(
             fitted.values, cap_outliers(fitted.samples.coordinates, fitted.values), progress
@@ -65,11 +49,13 @@ def run(
         if "exceedance" in outputs:
             progress.note(f"Exceedance is of {threshold:.6g}, the samples' 90th percentile.")
 
-    mapping = progress.stage("Mapping", 0.35, 0.65 if report or published else 1)
+    mapping = progress.stage(
+        "Mapping", 0.35, 0.65 if spec.report or protocol.ranks_on_new_ground else 1
+    )
     # Patches take 81 times the memory of plain covariates.
-    tile_side = TILE_SIDE // 4 if patches else TILE_SIDE
+    tile_side = TILE_SIDE // 4 if spec.patches else TILE_SIDE
     fill_maps(area, predictor(list(outputs)), outputs, mapping, tile_side)
-    if report or published:
+    if spec.report or protocol.ranks_on_new_ground:
         new_ground = fitted.validate_on_new_ground(
             progress.stage("Cross-validating for new ground", 0.65, 0.9)
         )
@@ -77,15 +63,15 @@ def run(
         progress.note(
             f"Error on new ground (K-means folds): RMSE {away.rmse:.4g}, R² {away.r2:.3f}."
         )
-        scores = away if published else scores
-    if report:
+        scores = away if protocol.ranks_on_new_ground else scores
+    if spec.report:
         progress.stage(REPORTING, 0.9, 1)
         from ..report.regression_kriging import write_report  # matplotlib is slow to load
 
-        window = area.grid.thinned(_PREVIEW_CELLS // (10 if patches else 1))
+        window = area.grid.thinned(_PREVIEW_CELLS // (10 if spec.patches else 1))
         previews = {name: outputs[name][window] for name in MAPS if name in outputs}
         if others := [name for name in MAPS if name not in outputs]:
             previews |= area.evaluate(predictor(others), window, others)
         diagnostics = diagnose(fitted, new_ground, map_points, previews, threshold)
-        write_report(report, samples, area.grid, diagnostics)
-    return {"rmse": scores.rmse, "r2": scores.r2, "threshold": threshold}
+        write_report(spec.report, spec.samples, area.grid, diagnostics)
+    return MapResult(scores.rmse, scores.r2, threshold)

@@ -1,5 +1,6 @@
 """orefield:sampledata"""
 
+from ..contract.setting_up import SampleDataSpec
 from ..datasets.district import District
 from ..datasets.porphyry import Porphyry
 from ..datasets.synthetic_district import make_district
@@ -7,6 +8,6 @@ from ..datasets.synthetic_porphyry import make_porphyry
 from ..runtime.progress import Progress
 
 
-def run(seed: int, progress: Progress) -> tuple[District, Porphyry]:
+def run(spec: SampleDataSpec, progress: Progress) -> tuple[District, Porphyry]:
     progress.stage("Making up a district", 0, 1)
-    return make_district(seed), make_porphyry(seed)
+    return make_district(spec.seed), make_porphyry(spec.seed)

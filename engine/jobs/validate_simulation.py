@@ -1,51 +1,42 @@
 """orefield:validatesimulation"""
 
-from collections.abc import Sequence
-from typing import Any
-
-from ..covariate import CovariateLayer
-from ..map_area import MapArea
-from ..runtime.arrays import Floats
+from ..contract.simulation import ValidationSpec
+from ..contract.spec import Rows
 from ..runtime.progress import REPORTING, Progress
-from ..samples import ReportRequest, Samples
 from ..simulation.hold_out import hold_out, random_fifth, score_rows
-from ..simulation.settings import Settings
 from ..simulation.simulation import Simulation
 
 
-def run(
-    samples: Samples,
-    image: Floats | None,
-    layers: Sequence[CovariateLayer],
-    area: MapArea,
-    settings: Settings,
-    count: int,
-    repeats: int,
-    seed: int,
-    report: ReportRequest | None,
-    progress: Progress,
-) -> list[dict[str, Any]]:
-    """Return a row of scores for each model."""
+def run(spec: ValidationSpec, progress: Progress) -> Rows:
     splits = []
-    for number in range(repeats):
+    for number in range(spec.repeats):
         stage = progress.stage(
-            "Building the training image", number / repeats, (number + 1) / repeats
+            "Building the training image", number / spec.repeats, (number + 1) / spec.repeats
         )
         model, held_out = (
-            Simulation(settings, seed=seed + number),
-            random_fifth(area, samples, seed + number),
+            Simulation(spec.settings, seed=spec.seed + number),
+            random_fifth(spec.area, spec.samples, spec.seed + number),
         )
         splits.append(
-            hold_out(model, area, samples, held_out, count, image, layers, progress=stage)
+            hold_out(
+                model,
+                spec.area,
+                spec.samples,
+                held_out,
+                spec.count,
+                spec.image,
+                spec.layers,
+                progress=stage,
+            )
         )
     rows = score_rows(splits)
     for row in rows[-2:]:
         progress.note(
             f"{row['model']}: RMSE {row['rmse']:.4g}, r {row['r']:.2f}, CRPS {row['crps']:.4g}."
         )
-    if report:
+    if spec.report:
         progress.stage(REPORTING, 1, 1)
         from ..report.simulation_validation import write_report  # matplotlib is slow to load
 
-        write_report(report, samples, splits, rows)
+        write_report(spec.report, spec.samples, splits, rows)
     return rows

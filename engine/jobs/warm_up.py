@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..contract.setting_up import WarmUpSpec
 from ..covariate import Covariate
 from ..drillholes.spacing import Reach
 from ..geostats.kriging import AUTOMATIC_GLOBAL_SAMPLES, Kriging
@@ -23,13 +24,13 @@ from ..resources.realisations import Realisations
 from ..runtime.arrays import Floats
 from ..runtime.progress import Progress
 from ..samples import Samples
-from ..simulation.simulation import WHOLE, Simulation
+from ..simulation.simulation import Simulation
 
 _GRID = Grid(0, 1000, 50, 20, 20)
 _FEW = slice(60)
 
 
-def run(progress: Progress) -> None:
+def run(spec: WarmUpSpec, progress: Progress) -> None:
     rng = np.random.default_rng(0)
     places = rng.uniform(0, 1000, (AUTOMATIC_GLOBAL_SAMPLES + 1, 2))
     values = np.exp(np.sin(places / 200).sum(axis=1) + rng.normal(0, 0.1, len(places)))
@@ -50,7 +51,7 @@ def _krige(places: Floats, values: Floats) -> None:
 def _map(places: Floats, values: Floats) -> None:
     samples = Points(places[_FEW], values[_FEW, None], (Covariate(""),))
     RegressionKriging(folds=2).fit(samples, values[_FEW]).maps(samples)
-    distance_to(places[:4].reshape(2, 4), _GRID.centres(WHOLE))
+    distance_to(places[:4].reshape(2, 4), _GRID.centres())
 
 
 def _model(places: Floats, values: Floats) -> None:

@@ -1,11 +1,12 @@
 """Tunes and fits a backbone by its name. XGBoost and torch are loaded only when chosen."""
 
+from collections.abc import Mapping
 from importlib.util import find_spec
 
 from ..runtime.arrays import Floats
 from . import grids
 from .forest import GrownForest, OutOfBagForest
-from .learner import Inputs, Learner
+from .learner import Inputs, Learner, Settings
 from .tuning import Ensemble, TunedEnsemble
 
 _LIBRARIES = {"XGB": "xgboost", "ResNet": "torch", "UNet": "torch", "STN": "torch"}
@@ -20,13 +21,20 @@ def missing_library(backbone: str | None) -> str | None:
     return library if library and not find_spec(library) else None
 
 
-def fit_backbone(name: str, inputs: Inputs, values: Floats, seed: int, published: bool) -> Learner:
-    grid = (grids.PUBLISHED if published else grids.RECOMMENDED)[name]
+def fit_backbone(
+    name: str,
+    inputs: Inputs,
+    values: Floats,
+    seed: int,
+    by_name: Mapping[str, Settings] = grids.RECOMMENDED,
+    is_out_of_bag: bool = True,
+) -> Learner:
+    grid = by_name[name]
     if library_of(name) == "torch":
         from .network_training import TunedNetworks
 
         return TunedNetworks(name, grid, inputs, values, seed)
-    if name == "RF" and not published:
+    if name == "RF" and is_out_of_bag:
         return OutOfBagForest(inputs.features, values, grid, seed)
     return TunedEnsemble(ensemble_kind(name), grid, inputs.features, values, seed)
 

@@ -13,6 +13,7 @@ from .cross_validation import CrossValidation, cross_validate
 from .model_names import BACKBONES, KRIGINGS, MODELS
 from .models import obstacle, require_fit_for
 from .points import Points
+from .protocols import RECOMMENDED, MapProtocol
 from .regression_kriging import one_sample_per_site
 
 KRIGING_KIND, HYBRID_GAIN, WINNER = "UK against OK", "Hybrid against alone", "Rival against winner"
@@ -22,7 +23,7 @@ KRIGING_KIND, HYBRID_GAIN, WINNER = "UK against OK", "Hybrid against alone", "Ri
 class Comparison:
     samples: Points
     values: Floats
-    published: bool
+    protocol: MapProtocol
     ranked: dict[str, CrossValidation]  # best first, by pooled RMSE
     new_ground: dict[str, CrossValidation]  # on K-means folds, which is what ranks as published
     left_out: dict[str, list[str]]  # the models that each reason ruled out
@@ -60,7 +61,7 @@ def compare_models(
     values: Floats,
     names: Sequence[str] = (),
     *,
-    published: bool = False,
+    protocol: MapProtocol = RECOMMENDED,
     folds: int = 10,
     seed: int = 0,
     map_points: Floats | None = None,
@@ -76,15 +77,15 @@ def compare_models(
     for reason, ruled_out in left_out.items():
         progress.note(f"Left out {', '.join(ruled_out)}: {reason}.")
     names = list(dict.fromkeys(names)) or [name for name in MODELS if not obstacle(name, samples)]
-    require_fit_for(names, samples, published)
+    require_fit_for(names, samples, protocol)
 
     def validate(method: str, stage: Progress) -> dict[str, CrossValidation]:
         split = spatial_folds(samples.coordinates, method, folds, seed, map_points=map_points)
-        return cross_validate(names, samples, values, split, seed, published, stage)
+        return cross_validate(names, samples, values, split, seed, protocol, stage)
 
-    halfway = 1.0 if published else 0.5
+    halfway = 1.0 if protocol.ranks_on_new_ground else 0.5
     ranking = new_ground = validate("kmeans", progress.stage("Testing on new ground", 0, halfway))
-    if not published:
+    if not protocol.ranks_on_new_ground:
         ranking = validate("knndm", progress.stage("Testing for the mapped area", halfway, 1))
     ranked = dict(sorted(ranking.items(), key=lambda item: item[1].scores.rmse))
-    return Comparison(samples, values, published, ranked, new_ground, left_out)
+    return Comparison(samples, values, protocol, ranked, new_ground, left_out)

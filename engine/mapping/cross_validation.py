@@ -17,6 +17,7 @@ from ..validation.skill import Skill
 from .model_names import backbone_of
 from .models import families, fit_family, predict_family
 from .points import Points
+from .protocols import RECOMMENDED, MapProtocol
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,15 @@ def cross_validate(
     values: Floats,
     folds: Integers,
     seed: int,
-    published: bool = False,
+    protocol: MapProtocol = RECOMMENDED,
     progress: Progress = SILENT,
 ) -> dict[str, CrossValidation]:
     tasks = [(family, folds == fold) for fold in np.unique(folds) for family in families(names)]
     results = spread(
-        partial(_predict_fold, samples, values, seed, published),
+        partial(_predict_fold, samples, values, seed, protocol),
         tasks,
         progress,
-        holds_the_gil(names, published),
+        holds_the_gil(names, protocol),
         lambda task: library_of(backbone_of(task[0][0])),
     )
     predicted = {name: np.empty(len(values)) for name in names}
@@ -64,15 +65,17 @@ def cross_validate(
     return {n: CrossValidation(folds, HeldOut(values, predicted[n], distances)) for n in names}
 
 
-def holds_the_gil(names: Sequence[str], published: bool) -> bool:
+def holds_the_gil(names: Sequence[str], protocol: MapProtocol) -> bool:
     """Boosting, networks and full grids spend their time in Python, where threads gain nothing."""
-    return published or any(backbone_of(name) not in (None, "RF") for name in names)
+    return not protocol.is_out_of_bag or any(
+        backbone_of(name) not in (None, "RF") for name in names
+    )
 
 
 def _predict_fold(
-    samples: Points, values: Floats, seed: int, published: bool, task: tuple[list[str], Flags]
+    samples: Points, values: Floats, seed: int, protocol: MapProtocol, task: tuple[list[str], Flags]
 ) -> dict[str, Floats]:
     family, held_out = task
-    models = fit_family(family, samples.subset(~held_out), values[~held_out], seed, published)
+    models = fit_family(family, samples.subset(~held_out), values[~held_out], seed, protocol)
     predictions = predict_family(models, samples.subset(held_out))
     return {name: prediction.estimate for name, prediction in predictions.items()}

@@ -16,6 +16,7 @@ from .cross_validation import holds_the_gil
 from .model_names import AUTOMATIC, backbone_of
 from .models import families, fit_family, predict_family
 from .points import Points
+from .protocols import MapProtocol
 
 # Explaining one sample takes time in proportion to the samples that the trees were grown on.
 _EXPLAINED_SAMPLES, _EXPLAINED_TIMES_ALL = (80, 300), 100_000
@@ -38,22 +39,27 @@ def explained_samples(samples: Points) -> Points:
 def map_models(
     comparison: Comparison, cells: Points, seed: int, progress: Progress = SILENT
 ) -> dict[str, ModelMap]:
-    names, published = list(comparison.ranked), comparison.published
-    task = partial(_map_family, comparison.samples, comparison.values, cells, seed, published)
+    names, protocol = list(comparison.ranked), comparison.protocol
+    task = partial(_map_family, comparison.samples, comparison.values, cells, seed, protocol)
     parts = spread(
         task,
         families(names),
         progress,
-        holds_the_gil(names, published),
+        holds_the_gil(names, protocol),
         lambda family: library_of(backbone_of(family[0])),
     )
     return {name: model_map for part in parts for name, model_map in part.items()}
 
 
 def _map_family(
-    samples: Points, values: Floats, cells: Points, seed: int, published: bool, family: list[str]
+    samples: Points,
+    values: Floats,
+    cells: Points,
+    seed: int,
+    protocol: MapProtocol,
+    family: list[str],
 ) -> dict[str, ModelMap]:
-    models = fit_family(family, samples, values, seed, published)
+    models = fit_family(family, samples, values, seed, protocol)
     trend = None if AUTOMATIC in family else models[family[0]].trend
     shap_values = trend.shap_values(explained_samples(samples)) if trend else None
     settings = trend.learner.settings if trend else {}

@@ -29,6 +29,7 @@ from .model_names import (
     uses_patches,
 )
 from .points import Points
+from .protocols import RECOMMENDED, MapProtocol
 from .trend import Trend
 
 
@@ -43,13 +44,12 @@ def obstacle(name: str, samples: Points) -> str | None:
     return None
 
 
-def require_fit_for(names: Sequence[str], samples: Points, published: bool) -> None:
+def require_fit_for(names: Sequence[str], samples: Points, protocol: MapProtocol) -> None:
     for name in names:
         if reason := obstacle(name, samples):
             raise InputError(f"The model '{name}' can't be used: {reason}.")
-    if published:
-        remedy = "The paper's libraries hold every pair in memory: use the Recommended protocol."
-        limits.refuse_above(limits.MAX_PUBLISHED_SAMPLES, len(samples), "samples", remedy)
+    remedy = "The paper's libraries hold every pair in memory: use the Recommended protocol."
+    limits.refuse_above(protocol.most_samples, len(samples), "samples", remedy)
 
 
 def families(names: Sequence[str]) -> list[list[str]]:
@@ -61,17 +61,21 @@ def families(names: Sequence[str]) -> list[list[str]]:
 
 
 def fit_model(
-    name: str, samples: Points, values: Floats, seed: int, published: bool = False
+    name: str, samples: Points, values: Floats, seed: int, protocol: MapProtocol = RECOMMENDED
 ) -> FittedModel:
     """Fit one of `MODELS` to samples at distinct places."""
-    return fit_family([name], samples, values, seed, published)[name]
+    return fit_family([name], samples, values, seed, protocol)[name]
 
 
 def fit_family(
-    names: Sequence[str], samples: Points, values: Floats, seed: int, published: bool = False
+    names: Sequence[str],
+    samples: Points,
+    values: Floats,
+    seed: int,
+    protocol: MapProtocol = RECOMMENDED,
 ) -> dict[str, FittedModel]:
     """Fit one of the `families`. Its backbone is tuned and fitted once."""
-    require_fit_for(names, samples, published)
+    require_fit_for(names, samples, protocol)
     mean, floor = float(values.mean()), lowest_estimate(values)
     # A fold can hold nearly all the samples, or every assay that is above detection.
     if MEAN in names or np.ptp(values) == 0 or len(values) < limits.MIN_VARIOGRAM_SAMPLES:
@@ -81,15 +85,15 @@ def fit_family(
     if AUTOMATIC in names:
         draws = draw_censored(places, cap_outliers(places, values), samples.censored)
         return {AUTOMATIC: fit_blend(samples, draws, seed)}
-    if not published:
+    if protocol.draws_censored:
         values = draw_censored(places, values, samples.censored).mean(axis=0)
     alone = FittedModel(np.zeros(len(values)), mean, floor)
     if backbone := backbone_of(names[0]):
-        trend = Trend(backbone, samples, values, seed, published)
+        trend = Trend(backbone, samples, values, seed, protocol)
         alone = replace(alone, cross_fitted=trend.cross_fitted, trend=trend, trend_share=1.0)
     residuals, models = values - alone.cross_fitted, {}
     for name in names:
-        interpolator, variogram_fit = _interpolator(name, places, residuals, published)
+        interpolator, variogram_fit = _interpolator(name, places, residuals, protocol)
         added = interpolator.leave_one_out().estimate if interpolator else 0.0
         models[name] = replace(
             alone,
@@ -109,7 +113,7 @@ def predict_family(models: dict[str, FittedModel], points: Points) -> dict[str, 
 
 
 def _interpolator(
-    name: str, places: Floats, residuals: Floats, published: bool
+    name: str, places: Floats, residuals: Floats, protocol: MapProtocol
 ) -> tuple[Interpolator | None, VariogramFit | None]:
     if name == INVERSE_DISTANCE:
         return InverseDistance(places, residuals), None
@@ -117,7 +121,7 @@ def _interpolator(
         return None, None
     # Samples on one line, as a fold may leave, have no plane to fit.
     universal = kriging_of(name) == "UK" and spans_a_plane(places)
-    if published:
+    if protocol.uses_pykrige:
         from ..geostats.published import PublishedKriging, published_variogram
 
         fit = published_variogram(places, residuals)

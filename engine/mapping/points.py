@@ -20,6 +20,9 @@ class Points:
     """`values` has a column for each of `covariates`, and NaN where there is no data.
 
     `censored` is empty or, for samples, has the flags of their assays as `Samples` has.
+
+    >>> len(Points(np.array([[0, 0], [5, 5]]), np.array([[3.1], [2.7]]), (Covariate("gravity"),)))
+    2
     """
 
     coordinates: Floats

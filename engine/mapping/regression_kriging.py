@@ -23,18 +23,25 @@ from .cross_validation import CrossValidation, cross_validate
 from .model_names import AUTOMATIC
 from .models import fit_model
 from .points import Encoding, Points
+from .protocols import RECOMMENDED, MapProtocol
 
 MAPS = ("estimate", "lower", "upper", "trend", "residual", "exceedance", "applicability")
 
 
 @dataclass(frozen=True)
 class RegressionKriging:
-    """Use it to map a field from samples and covariates, with an error that can be trusted."""
+    """Use it to map a field from samples and covariates, with an error that can be trusted.
+
+    >>> places = np.random.default_rng(0).uniform(0, 100, (60, 2))
+    >>> samples = Points(places, np.empty((60, 0)))
+    >>> RegressionKriging(folds=3).fit(samples, places[:, 0]).mapped_area.scores.r2 > 0.9
+    True
+    """
 
     model: str = AUTOMATIC
     folds: int = 10
     seed: int = 0
-    published: bool = False  # the paper's protocol, and not the recommended one
+    protocol: MapProtocol = RECOMMENDED
 
     def fit(
         self,
@@ -62,7 +69,7 @@ class FittedRegressionKriging:
         self._encoding = Encoding(self.samples)
         self._tree = KDTree(self.samples.coordinates)
         self.model = fit_model(
-            settings.model, self.samples, self.values, settings.seed, settings.published
+            settings.model, self.samples, self.values, settings.seed, settings.protocol
         )
         self.mapped_area = self._cross_validate("knndm", map_points, progress)
         spacing = self._tree.query(self.samples.coordinates, [2])[0][:, 0]
@@ -140,8 +147,8 @@ class FittedRegressionKriging:
     ) -> CrossValidation:
         model, count, seed = self.settings.model, self.settings.folds, self.settings.seed
         folds = spatial_folds(self.samples.coordinates, method, count, seed, map_points=map_points)
-        published = self.settings.published
-        runs = cross_validate([model], self.samples, self.values, folds, seed, published, progress)
+        protocol = self.settings.protocol
+        runs = cross_validate([model], self.samples, self.values, folds, seed, protocol, progress)
         return runs[model]
 
 

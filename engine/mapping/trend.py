@@ -9,6 +9,7 @@ from ..learners.learner import Inputs, Learner
 from ..runtime.arrays import Floats, Integers
 from .model_names import PATCH_BACKBONES
 from .points import Encoding, Points
+from .protocols import RECOMMENDED, MapProtocol
 
 _SPREAD_BITS = np.array([int(f"{number:b}", 4) for number in range(16)], np.uint8)
 
@@ -25,7 +26,7 @@ class Trend:
         samples: Points,
         values: Floats,
         seed: int,
-        published: bool = False,
+        protocol: MapProtocol = RECOMMENDED,
     ) -> None:
         self._samples, self._values, self._seed = samples, values, seed
         self._encoding = Encoding(samples, is_located=backbone is not None)
@@ -35,7 +36,7 @@ class Trend:
         scores = ((values - self._centre) / self._scale).astype(np.float32).astype(float)
         inputs = self._inputs(samples)
         self.learner: Learner = (
-            fit_backbone(backbone, inputs, scores, seed, published)
+            fit_backbone(backbone, inputs, scores, seed, protocol.grids, protocol.is_out_of_bag)
             if backbone
             else OutOfBagForest(inputs.features, scores, UNTUNED, seed)
         )

@@ -27,7 +27,9 @@ _MOST_PREDICTORS = 12
 @embedded
 def ranking(comparison: Comparison, scores: list[Row]) -> Figure:
     figure = Figure((PAGE_INCHES, max(1.0 + 0.2 * len(scores), 3.4)))
-    panels = figure.subplot_mosaic("ab" if comparison.published else "ab;ac", width_ratios=[2.3, 1])
+    panels = figure.subplot_mosaic(
+        "ab" if comparison.protocol.ranks_on_new_ground else "ab;ac", width_ratios=[2.3, 1]
+    )
     axes, places = panels["a"], np.arange(len(scores))
     low, high, mean, pooled = (
         [row[key] for row in scores] for key in ("rmse_low", "rmse_high", "rmse_mean", "rmse")
@@ -41,7 +43,7 @@ def ranking(comparison: Comparison, scores: list[Row]) -> Figure:
     places_of = comparison.samples.coordinates
     draw_folds(panels.get("c", panels["b"]), places_of, comparison.new_ground[comparison.best])
     panels.get("c", panels["b"]).set_title("K-means folds")
-    if not comparison.published:
+    if not comparison.protocol.ranks_on_new_ground:
         draw_folds(panels["b"], places_of, comparison.ranked[comparison.best])
         panels["b"].set_title("kNNDM folds")
     return figure

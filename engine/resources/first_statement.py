@@ -1,4 +1,4 @@
-"""The tonnes that a grade model's own report opens with, before any cut-off has been chosen."""
+"""The tonnes of a model that has just been made. By default, round a usual cut-off."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..runtime.arrays import Floats
 from ..runtime.grid_file import GridValues
 from ..samples import Samples
 from ..tables.units import USUAL_DENSITY
@@ -25,14 +26,17 @@ def first_statement(
     parcels: Parcels | None,
     estimates: Sequence[GridValues],
     domains: Sequence[str],
+    cutoffs: Floats | None = None,
+    density: float = USUAL_DENSITY,
 ) -> Statement:
     """From the `parcels`, or else from the `estimates` of each variable."""
     commodities = [Commodity(each.name, each.unit) for each in samples.variables]
     weighed = next((n for n, each in enumerate(commodities) if each.is_density and metres), None)
     tonnes = math.prod(grid.size) * (metres or 1) ** 3
-    tonnes *= USUAL_DENSITY if metres and weighed is None else 1
+    tonnes *= density if metres and weighed is None else 1
     usual = parcels.usual_cutoff() if parcels else usual_cutoff(samples.values, samples.lengths)
-    cutoffs = np.unique([float(f"{usual * factor:.3g}") for factor in _AROUND_THE_USUAL])
+    if cutoffs is None:
+        cutoffs = np.unique([float(f"{usual * factor:.3g}") for factor in _AROUND_THE_USUAL])
     if parcels:
         by_parcel = tonnes * (np.ones(1) if weighed is None else parcels.grades[weighed])
         tally = tally_parcels(
@@ -51,7 +55,7 @@ def first_statement(
         int(np.searchsorted(cutoffs, usual)),
         tally.curves(domains if parcels else ()),
         grid.size,
-        f"an assumed {USUAL_DENSITY} t/m³" if weighed is None else commodities[weighed].name,
+        f"an assumed {density} t/m³" if weighed is None else commodities[weighed].name,
         len(parcels.shares) if parcels else 0,
         cautions=[] if parcels else [f"{NO_REALISATIONS}Use the recommended protocol for tonnes."],
         is_weighed=bool(metres),

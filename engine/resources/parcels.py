@@ -8,6 +8,8 @@ import numpy as np
 
 from ..runtime.arrays import Floats, Integers
 
+REALISATIONS = 50
+
 
 @dataclass(frozen=True)
 class Parcels:

@@ -111,7 +111,7 @@ def _outcome(request: dict[str, Any], send: Send) -> tuple[str, str]:
         send("started", "")
         try:
             with limited_threads(request["threads"]), on_cluster(request["scheduler"]):
-                result = run(**handover.load(folder, handover.ARGUMENTS), progress=Progress(send))
+                result = run(handover.load(folder, handover.SPEC), Progress(send))
         finally:
             if sys.modules.keys() & RIVAL_LIBRARIES:
                 send("spent", "")

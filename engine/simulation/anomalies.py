@@ -8,10 +8,11 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from ..covariate import CovariateLayer
+from ..grid import WHOLE
 from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from .local_distributions import LocalDistributions
-from .simulation import WHOLE, PreparedSimulation
+from .simulation import PreparedSimulation
 
 # A sample stands for the ground within this share of the way to its nearest neighbour. Patches
 # that near each other are one target, and a smaller one with no high sample is too slight to visit.

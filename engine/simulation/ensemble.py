@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..geostats.back_transform import COVERAGE
-from ..grid import Window
+from ..grid import WHOLE, Window
 from ..runtime.arrays import Flags, Floats
 from ..runtime.grid_file import GridValues
 from ..runtime.progress import SILENT, Progress
 from ..runtime.tiling import fill_maps
 from .grid_statistics import Copying
-from .simulation import WHOLE, PreparedSimulation
+from .simulation import PreparedSimulation
 
 SUMMARIES = ("mean", "lower", "upper", "exceedance")
 _VALUES_PER_TILE = 2**21

@@ -10,6 +10,7 @@ import numpy as np
 from ..covariate import CovariateLayer
 from ..errors import InputError
 from ..geostats.interpolation import Interpolation
+from ..grid import WHOLE
 from ..map_area import MapArea
 from ..runtime.arrays import Flags, Floats, Integers
 from ..runtime.progress import SILENT, Progress
@@ -20,7 +21,7 @@ from .diagnostics import Tails, some_values
 from .ensemble import bounds
 from .grid_statistics import jensen_shannon
 from .settings import VARIANTS
-from .simulation import WHOLE, PreparedSimulation, Simulation
+from .simulation import PreparedSimulation, Simulation
 
 KRIGING = "Ordinary kriging"
 _HELD_OUT_SHARE, _FEWEST_HELD_OUT = 0.2, 5

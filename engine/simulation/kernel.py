@@ -17,7 +17,7 @@ _CONTINUATION_REACH = 3
 
 
 class Image(NamedTuple):
-    """As `InterleavedImage` has them, flattened. `order` is the order in which places are scanned."""
+    """As `InterleavedImage` has them, flattened. `order` is that in which places are scanned."""
 
     values: Integers
     guides: Integers

@@ -45,7 +45,7 @@ class Offsets(NamedTuple):
 
 
 class Search(NamedTuple):
-    """The `Offsets`, and first the same as steps in the flat grid, the interleaved and the image."""
+    """The `Offsets`, and first the same as steps in the grid, the batches and the image."""
 
     grid_steps: Integers
     image_steps: Integers

@@ -67,7 +67,7 @@ VARIANTS = {
 }
 
 
-def protocol_settings(published: bool, has_image: bool, are_classes: bool) -> Settings:
-    if published:
+def protocol_settings(protocol: str, has_image: bool, are_classes: bool) -> Settings:
+    if protocol == "published":
         return PUBLISHED
     return FOR_CLASSES if are_classes else WITH_AN_IMAGE if has_image else RECOMMENDED

@@ -15,6 +15,7 @@ from ..geostats.interpolation import Interpolation
 from ..geostats.sites import require_variation
 from ..geostats.threshold import default_threshold
 from ..geostats.transforms import NormalScores
+from ..grid import WHOLE
 from ..map_area import MapArea
 from ..parallel import limited_threads, spread, thread_count
 from ..runtime import limits
@@ -32,13 +33,21 @@ from .siting import SITINGS
 from .training_image import TrainingImage
 from .weights import weight_maps
 
-WHOLE = (slice(None), slice(None))
 _CELLS_AT_ONCE = 20_000_000
 
 
 @dataclass(frozen=True)
 class Simulation:
-    """It needs samples, an `image` with NaN for no data, or both. Classes need the image."""
+    """It needs samples, an `image` with NaN for no data, or both. Classes need the image.
+
+    >>> from orefield.engine import Grid
+    >>> places = np.random.default_rng(0).uniform(0, 100, (60, 2))
+    >>> area = MapArea(Grid(0, 100, 5, 20, 20))
+    >>> prepared = Simulation().prepare(area, Samples("Cu", places, places[:, 0]))
+    >>> field = prepared.sampler().realise(prepared.generator(0)).values
+    >>> bool(field[:, :10].mean() < field[:, 10:].mean())
+    True
+    """
 
     settings: Settings = RECOMMENDED
     are_classes: bool = False

@@ -43,7 +43,7 @@ def weight_maps(
     settings: Settings,
 ) -> dict[str, Floats]:
     """The three weights. Classes have no `values`. `semivariances` are the image's, by lag."""
-    centres = grid.centres((slice(None), slice(None)))[inside]
+    centres = grid.centres()[inside]
     distances = KDTree(data.places).query(centres)[0] / grid.cell_size
     shares = semivariances / (semivariances.max() or 1)
     spacing = np.sqrt(inside.sum() / max(int(data.on_grid.sum()), 1))

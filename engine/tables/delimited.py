@@ -16,7 +16,8 @@ _QUOTE_REMEDY = 'Remove or close the stray quote ("). Ditto and inch marks count
 class Layout(NamedTuple):
     delimiter: str
     header_line: int  # from 1
-    records: int  # rows below the header that hold anything
+    names: list[str]
+    rows: list[list[str]]  # those below the header that hold anything
     has_hint: bool  # a first line such as "sep=;", which is meant for Excel
 
 
@@ -62,7 +63,7 @@ def check_text_table(
                 f"any cell that holds the separator, such as a decimal comma. If "
                 f"'{_content(header)}' is a title above the header, delete it."
             )
-    return Layout(delimiter, header_line, len(records), has_hint)
+    return Layout(delimiter, header_line, names, [cells for _, cells in records], has_hint)
 
 
 def title_refusal(table: str, title: str) -> InputError:

@@ -1,6 +1,6 @@
 """Class labels, such as rock names and hole ids."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -35,3 +35,8 @@ def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
     return "" if cell is None else str(cell).strip()
+
+
+def as_labels(codes: Floats, names: Sequence[str]) -> np.ndarray:
+    """Each class number's name, or None for NaN."""
+    return np.array([*names, None], dtype=object)[np.nan_to_num(codes, nan=-1).astype(int)]

@@ -1,6 +1,7 @@
 """Lists that users type into one box, such as cut-offs, or a density for each domain."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,6 +11,12 @@ from .column import Column
 from .numbers import parse_numbers
 
 _PAIR = re.compile(r"\s*([^=;]+?)\s*=\s*(\d+(?:[.,]\d+)?)\s*(?:[;,]|$)")
+
+
+def typed_names(items: Sequence[str], known: Sequence[str]) -> list[str]:
+    """Commas or semicolons may part several in an item. A `known` name may hold those itself."""
+    parts = [[item] if item in known else re.split("[,;]", item) for item in items]
+    return [part.strip() for some in parts for part in some if part.strip()]
 
 
 def typed_numbers(text: str, parameter: str) -> Floats:

@@ -8,6 +8,7 @@ from .names import folded
 
 # The metal in a tonne of rock of grade 1, and that metal's unit.
 GRADE_UNITS = {"percent": (0.01, "t"), "ppm": (1e-6, "t"), "g/t": (1e-3, "kg"), "ppb": (1e-6, "kg")}
+METRES_IN = {"m": 1.0, "ft": 0.3048}
 LIGHTEST, HEAVIEST, USUAL_DENSITY = 0.5, 10.0, 2.7  # t/m³
 _UNIT_NAMES = {
     "percent": "%|pct|perc|percent|pc",

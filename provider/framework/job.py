@@ -12,6 +12,7 @@ import numpy as np
 from qgis.core import QgsProcessingException, QgsProcessingUtils
 
 from ...engine.contract import handover
+from ...engine.contract.spec import Spec
 from ...engine.errors import SET_UP_REMEDY, InputError
 from ...engine.grid import Grid
 from ...engine.runtime.grid_file import GridFile
@@ -69,10 +70,10 @@ class Job:
         require_space([(self.folder, math.prod(grid.shape) * np.dtype(dtype).itemsize)])
         return GridFile.create(self.folder / f"grid-{next(self._numbers)}.npy", grid.shape, dtype)
 
-    def run(self, **arguments: object) -> Any:
-        """The result of the engine's `jobs.<name>.run` for these arguments."""
+    def run[Result](self, spec: Spec[Result]) -> Result:
+        """The result of the engine's `jobs.<name>.run`."""
         request = self._request
-        handover.save(self.folder, handover.ARGUMENTS, arguments)
+        handover.save(self.folder, handover.SPEC, spec)
         threads = request.context.maximumThreads()
         self._is_sound = False
         request.clock.turn_to(clock.START_UP)

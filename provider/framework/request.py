@@ -1,8 +1,7 @@
 """What the user asked of one run of an algorithm, and the log that answers."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from qgis.core import (
@@ -82,12 +81,10 @@ class Request:
     def optional(self, kind: str, name: str) -> Any:
         return self.read(kind, name) if self.is_given(name) else None
 
-    def names(self, name: str, known: Sequence[str] = ()) -> list[str]:
-        """A list, or text with commas or semicolons. A `known` name may hold those itself."""
+    def items(self, name: str) -> list[str]:
+        """A list, or one text."""
         given = self.raw(name) if self.is_given(name) else []
-        items = map(str, given if isinstance(given, list) else [given])
-        parts = [[item] if item in known else re.split("[,;]", item) for item in items]
-        return [part.strip() for some in parts for part in some if part.strip()]
+        return list(map(str, given if isinstance(given, list) else [given]))
 
     def choice(self, name: str) -> Any:
         return self.choices(name)[0]

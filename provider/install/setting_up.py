@@ -10,6 +10,7 @@ from typing import NamedTuple
 from qgis.core import QgsProcessingException
 from qgis.PyQt.QtCore import QLockFile
 
+from ...engine.contract.setting_up import WarmUpSpec
 from ...engine.errors import InputError
 from ..framework.job import Job
 from ..framework.request import Request
@@ -116,4 +117,4 @@ def _replace(
 
 def _warm_up(request: Request, python: Python) -> None:
     with Job("warm_up", request, python, percents=(70, 95)) as job:
-        job.run()
+        job.run(WarmUpSpec())

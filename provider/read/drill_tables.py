@@ -1,196 +1,25 @@
-"""Reads the collar, survey, assay and geology tables."""
+"""Hands the collar, survey, assay and geology layers to the engine's reader."""
 
-from __future__ import annotations
-
-from dataclasses import replace
-
-import numpy as np
-
-from ...engine.drillholes.drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
-from ...engine.errors import InputError
-from ...engine.runtime.arrays import Floats
-from ...engine.tables import drill_columns as roles
-from ...engine.tables.absent_assays import LOST, excused_rows, lost_rows, without_excuses
-from ...engine.tables.analytes import is_calculated, is_measurement
-from ...engine.tables.assays import MISSING_CODES, parse_assays
-from ...engine.tables.column import Column
-from ...engine.tables.hole_ids import HoleIds
-from ...engine.tables.interval_fields import domain_fields, grade_fields
-from ...engine.tables.labels import domain_classes
-from ...engine.tables.names import Role, distinct_names, listed, named_field
-from ...engine.tables.numbers import parse_numbers
-from ..framework.crs import metres_per_unit
+from ...engine.drillholes.drill_tables import DrillTables
+from ...engine.drillholes.reading import OVERRIDDEN, DrillOptions, read_drill_tables
 from ..framework.layers import layer_list
 from ..framework.request import Request
-from .locations import read_locations
+from .locations import CrsProjection, Frame
 from .table import Table
 
-_OVERRIDDEN = (roles.JOINING_HOLE, roles.FROM, roles.TO, roles.DEPTH, roles.AZIMUTH, roles.DIP)
-_METRES = {"auto": None, "metres": 1.0, "feet": 0.3048}
-_LEAST_USUAL_DIP = 20
 
-
-class DrillReader:
-    """`tables` is for the engine, and `class_names` turns its domains back into text."""
-
-    def __init__(self, request: Request) -> None:
-        self._request = request
-        collars = Table(request, "COLLARS")
-        surveys = Table(request, "SURVEYS") if request.is_given("SURVEYS") else None
-        logs = [Table(request, "ASSAYS")]
-        logs += [Table(request, "GEOLOGY", layer) for layer in layer_list(request, "GEOLOGY")]
-        self._refuse_unknown_overrides([collars, *logs, *filter(None, [surveys])])
-        self._depth_fields = [self._field(table, roles.FROM) for table in logs]
-        read_collars = self._collars(collars)
-        read_surveys = self._surveys(surveys) if surveys is not None else None
-        assays, geology = self._logs(logs)
-        self.tables = DrillTables(
-            tuple(self._ids.names),
-            read_collars,
-            read_surveys,
-            assays,
-            geology,
-            self._sought(assays),
-        )
-
-    def _refuse_unknown_overrides(self, tables: list[Table]) -> None:
-        fields = [name for table in tables for name in table.fields.names()]
-        for role in _OVERRIDDEN:
-            for name in self._request.names(role.parameter, fields):
-                if not any(named_field(table.fields.names(), name) for table in tables):
-                    raise InputError(f"No table has the field '{name}' ({role.parameter}).")
-
-    def _field(self, table: Table, role: Role, required: bool = True) -> str:
-        """The tables may call it by different names, so the parameter may list several."""
-        fields = table.fields.names()
-        typed = self._request.names(role.parameter, fields)
-        return next(filter(None, (named_field(fields, name) for name in typed)), "") or (
-            table.field_for(role, required)
-        )
-
-    def _collars(self, table: Table) -> Collars:
-        optional = [self._field(table, role, False) for role in (roles.AZIMUTH, roles.DIP)]
-        optional.append(next(filter(roles.HOLE_DEPTH.fits, table.fields.names()), ""))
-        fields = [self._field(table, roles.JOINING_HOLE), *filter(None, optional)]
-        located = read_locations(self._request, table, fields, with_elevation=True)
-        ids, *others = located.columns
-        self.frame, self._ids = located.frame, HoleIds(ids)
-        positions = np.full((len(ids.cells), 3), np.nan)
-        positions[located.records] = located.coordinates
-        blank = Column(table.name, "", [None] * len(ids.cells), ids.rows)
-        azimuths, dips, depths = (others.pop(0) if name else blank for name in optional)
-        return Collars(
-            self._rows(ids), positions, _numbers(azimuths), self._dips(dips), self._depths(depths)
-        )
-
-    def _surveys(self, table: Table) -> Surveys:
-        wanted = (roles.JOINING_HOLE, roles.DEPTH, roles.AZIMUTH, roles.DIP)
-        ids, depths, azimuths, dips = self._read(table, wanted)
-        rows = self._rows(ids)
-        return Surveys(rows, self._depths(depths), _numbers(azimuths), self._dips(dips))
-
-    def _logs(self, tables: list[Table]) -> tuple[Intervals, tuple[Intervals, ...]]:
-        request, bare, others = self._request, [], []
-        for table in tables:
-            ids, starts, ends, *rest = self._read(
-                table, (roles.JOINING_HOLE, roles.FROM, roles.TO), with_the_rest=True
-            )
-            bare.append(Intervals(self._rows(ids), self._depths(starts), self._depths(ends), {}))
-            others.append(rest)
-        fields = [column.name for columns in others for column in columns]
-        domains = domain_fields(others, request.names("DOMAIN_FIELDS", fields))
-        assayed = [without_excuses(column) for column in others[0] if column not in domains[0]]
-        named = map(tables[0].field_index, request.names("GRADE_FIELDS", fields))
-        grades = grade_fields(tables[0].name, assayed, [tables[0].fields[i].name() for i in named])
-        chosen = [column.name.strip() for columns in [grades, *domains] for column in columns]
-        names = iter(distinct_names(chosen))
-        values = {next(names): self._grades(column) for column in grades}
-        request.note(f"Grades: {listed(list(values))}.")
-        self.class_names: dict[str, tuple[str, ...]] = {}
-        geology = []
-        for intervals, columns, rest in zip(bare, domains, others, strict=True):
-            codes = {}
-            for column, name in zip(columns, names, strict=False):
-                codes[name], self.class_names[name] = domain_classes(column.legible())
-            # A log that gives no domain still shows how far the hole went, and where core was lost.
-            if intervals is not bare[0]:
-                lost = {LOST: lost_rows(rest, intervals.ends - intervals.starts)}
-                geology.append(replace(intervals, columns=codes, not_barren=lost))
-            elif codes:
-                geology.append(replace(intervals, columns=codes))
-        request.note(f"Composites stop at contacts of: {listed(list(self.class_names)) or 'none'}.")
-        if unused := [name for name in fields if name.strip() not in chosen]:
-            request.note(f"These fields are not used: {listed(unused)}.")
-        has_grade = np.zeros(len(bare[0].starts), dtype=bool)
-        for name, grade in values.items():
-            if not is_measurement(name):
-                has_grade |= grade > 0 if is_calculated(name) else ~np.isnan(grade)
-        excused = excused_rows(others[0], grades, has_grade, bare[0].ends - bare[0].starts)
-        return replace(bare[0], columns=values, not_barren=excused), tuple(geology)
-
-    def _sought(self, assays: Intervals) -> tuple[str, ...]:
-        grades = list(assays.columns)
-        typed = self._request.names("SOUGHT_FIELDS", grades)
-        for name in typed:
-            if not named_field(grades, name):
-                raise InputError(
-                    f"'{name}' (SOUGHT_FIELDS) is not among the grades, which are {listed(grades)}."
-                )
-        return tuple(named_field(grades, name) for name in typed)
-
-    def _read(
-        self, table: Table, wanted: tuple[Role, ...], with_the_rest: bool = False
-    ) -> list[Column]:
-        fields = [self._field(table, role) for role in wanted]
-        found = ", ".join(
-            f"{role.title} is '{name}'" for role, name in zip(wanted, fields, strict=True)
-        )
-        self._request.note(f"In '{table.name}', {found}.")
-        rest = [name for name in table.fields.names() if with_the_rest and name not in fields]
-        columns = table.read_columns(fields, unchecked=rest)
-        if not columns[0].cells:
-            raise InputError(f"'{table.name}' has no rows. Is its selection or filter empty?")
-        return columns
-
-    def _rows(self, ids: Column) -> Rows:
-        return Rows(ids.table, np.array(ids.rows), self._ids.of(ids))
-
-    def _grades(self, column: Column) -> Floats:
-        values, notes = parse_assays(column.legible(), self._request.choice("NEGATIVES"))
-        for note in notes:
-            self._request.note(note)
-        return values
-
-    def _dips(self, column: Column) -> Floats:
-        dips = _numbers(column)
-        known = dips[~np.isnan(dips)]
-        is_open = self._request.choice("DIPS") == "auto" and "dip" not in column.name.lower()
-        if is_open and len(known) and known.min() >= 0 and np.median(known) < _LEAST_USUAL_DIP:
-            raise InputError(
-                f"In '{column.table}', most of '{column.name}' is near 0, which may mean level or "
-                "straight down. Say which, with DIPS."
-            )
-        return dips
-
-    def _depths(self, column: Column) -> Floats:
-        """In the coordinates' unit. One table that names its unit speaks for those that don't."""
-        stated = list(filter(None, map(roles.stated_metres, [column.name, *self._depth_fields])))
-        given = _METRES[self._request.choice("DEPTH_UNIT")]
-        own, wanted = given or next(iter(stated), None), metres_per_unit(self.frame.working)
-        if not wanted and (given or len(set(stated)) > 1):
-            raise InputError(
-                "Depths can't be converted, as the collars' unit isn't known. Set their CRS."
-            )
-        # A survey foot is two parts in a million longer than a foot.
-        if not own or not wanted or not column.name or abs(own / wanted - 1) < 1e-5:
-            return _numbers(column)
-        self._request.note(
-            f"In '{column.table}', '{column.name}' is multiplied by {own / wanted:.5g} to be in "
-            "the unit of the coordinates."
-        )
-        return _numbers(column) * own / wanted
-
-
-def _numbers(column: Column) -> Floats:
-    values = parse_numbers(column)
-    return np.where(np.isin(values, MISSING_CODES), np.nan, values)
+def read_drill_layers(request: Request) -> tuple[DrillTables, Frame]:
+    projection = CrsProjection(request, collars := Table(request, "COLLARS"))
+    surveys = Table(request, "SURVEYS") if request.is_given("SURVEYS") else None
+    assays = Table(request, "ASSAYS")
+    logs = [Table(request, "GEOLOGY", layer) for layer in layer_list(request, "GEOLOGY")]
+    options = DrillOptions(
+        request.items("GRADE_FIELDS"),
+        request.items("DOMAIN_FIELDS"),
+        request.items("SOUGHT_FIELDS"),
+        {role.parameter: request.items(role.parameter) for role in OVERRIDDEN},
+        request.choice("DIPS"),
+        {"metres": "m", "feet": "ft"}.get(request.choice("DEPTH_UNIT"), ""),
+    )
+    tables = read_drill_tables(collars, assays, surveys, logs, options, projection.reading())
+    return tables, projection.frame

@@ -65,7 +65,9 @@ class Polygons:
         codes: Floats = np.ones(len(features))
         self.class_names: tuple[str, ...] = ()
         for index in indices:
-            column = table.column(index, [feature.attribute(index) for feature in features])
+            column = table.column(
+                index, [feature.attribute(index) for feature in features]
+            ).legible()
             codes, self.class_names = label_classes(column)
         self._parts: list[tuple[QgsGeometry, float]] = []
         repaired = 0

@@ -72,8 +72,7 @@ def read_settings(request: Request, has_image: bool, are_classes: bool) -> Setti
     }
     if "scan_fraction" in changes:
         changes["most_candidates"] = None
-    published = request.choice("PROTOCOL") == "published"
-    return replace(protocol_settings(published, has_image, are_classes), **changes)
+    return replace(protocol_settings(request.choice("PROTOCOL"), has_image, are_classes), **changes)
 
 
 class ImageFile:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from osgeo import ogr
 from qgis.core import (
     Qgis,
@@ -13,28 +14,33 @@ from qgis.core import (
     QgsFeatureRequest,
     QgsField,
     QgsFields,
+    QgsGeometry,
     QgsProcessingFeatureSource,
     QgsProviderRegistry,
     QgsRectangle,
     QgsVectorLayer,
+    QgsWkbTypes,
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QUrl, QUrlQuery
 
 from ...engine.errors import InputError
 from ...engine.runtime import limits
+from ...engine.runtime.arrays import Floats
 from ...engine.tables import delimited
 from ...engine.tables.column import ENCODING_REMEDY, UNDECODABLE, Column
-from ...engine.tables.names import Role, find_field, folded, listed
+from ...engine.tables.names import find_field, folded
 from ...engine.tables.numbers import looks_numeric
+from ...engine.tables.table import CellTable
 from ..framework.layers import source_file, table_name, vector_layer
 from ..framework.request import Request, plain
 
 _SPREADSHEETS = ("XLSX", "XLS", "ODS")
+_SHAPES = (Qgis.GeometryType.Line, Qgis.GeometryType.Polygon)
 _UNNAMED = re.compile(r"field_?\d+", re.IGNORECASE)
 _ROWS_SEARCHED_FOR_A_HEADER = 30
 
 
-class Table:
+class Table(CellTable):
     """A feature source as QGIS's own algorithms see it, checked for what it may have misread."""
 
     def __init__(
@@ -72,23 +78,35 @@ class Table:
             if is_sheet or is_text:
                 self._find_repeated_names(layer, path)
                 self._recover_header(layer)
-
-    @property
-    def has_geometry(self) -> bool:
-        return bool(self.wkb_type != Qgis.WkbType.NoGeometry)
+        super().__init__(self.name, self.fields.names())
+        self.has_geometry = bool(self.wkb_type != Qgis.WkbType.NoGeometry)
 
     def extent(self) -> QgsRectangle:
         return self._source.sourceExtent()
 
-    def read_columns(self, fields: list[str], unchecked: Sequence[str] = ()) -> list[Column]:
-        """The `unchecked` ones come last. They may go unused, so their encoding may be wrong."""
-        indices = [*map(self.field_index, fields), *map(self.fields.names().index, unchecked)]
-        rows = [feature.attributes() for feature in self.features(indices)]
-        columns = [self._column(index, [row[index] for row in rows]) for index in indices]
-        return [column.legible() for column in columns[: len(fields)]] + columns[len(fields) :]
+    def read(self, indices: list[int], with_points: bool = False) -> tuple[list[Column], Floats]:
+        if with_points and QgsWkbTypes.geometryType(self.wkb_type) in _SHAPES:
+            raise InputError(
+                f"'{self.name}' holds lines or polygons. Samples must be points, or have X and Y "
+                "fields chosen. The Centroids algorithm makes points."
+            )
+        rows, points = [], []
+        for record, feature in enumerate(self.features(indices)):
+            cells = feature.attributes()
+            rows.append([cells[index] for index in indices])
+            if with_points:
+                points += [(*place, record) for place in _vertices(feature.geometry())]
+        self.count = len(rows)
+        columns = [self.column(i, [row[n] for row in rows]) for n, i in enumerate(indices)]
+        return columns, np.array(points).reshape(-1, 4)
+
+    def has_elevations(self) -> bool:
+        """Many programs write a Z of 0 for points that have none."""
+        places = (place for row in self.features([]) for place in _vertices(row.geometry()))
+        return QgsWkbTypes.hasZ(self.wkb_type) and any(abs(z) > 0 for _, _, z in places)
 
     def field_index(self, wanted: str) -> int:
-        names, shown = self.fields.names(), self._source.fields().names()
+        names, shown = self.names, self._source.fields().names()
         if self._header_id is not None and wanted in shown:  # as the dialog lists it
             return int(shown.index(wanted))
         try:
@@ -101,17 +119,6 @@ class Table:
                     raise InputError(problem) from None
             raise
 
-    def field_for(self, role: Role, required: bool = True) -> str:
-        """The field that its name shows to play the role, or ""."""
-        found = role.find(self.name, self.fields.names())
-        if required and not found:
-            self._refuse_title(role.fits)
-            raise InputError(
-                f"'{self.name}' has no {role.title} among its fields: "
-                f"{listed(self.fields.names())}. Choose it ({role.parameter})."
-            )
-        return found
-
     def features(self, fields: list[int] | None = None) -> Iterator[QgsFeature]:
         wanted = QgsFeatureRequest()
         if fields is not None:
@@ -122,13 +129,11 @@ class Table:
             if feature.id() != self._header_id:
                 yield feature
 
-    def column(self, index: int, cells: list[object]) -> Column:
+    def column(self, index: int, cells: Sequence[object]) -> Column:
         """The cells of one field, in the order of `features`."""
-        return self._column(index, cells).legible()
-
-    def _column(self, index: int, cells: list[object]) -> Column:
-        cells = [cell if type(cell) in (str, float, int) else _simple(cell) for cell in cells]
-        return Column(self.name, self.fields[index].name(), cells, range(1, len(cells) + 1))
+        return super().column(
+            index, [c if type(c) in (str, float, int) else _simple(c) for c in cells]
+        )
 
     def _refuse_title(self, is_wanted: Callable[[str], bool]) -> None:
         """A name that is wanted, and stands in a row below the header, shows that to be a title."""
@@ -165,9 +170,9 @@ class Table:
             )
             self._source = QgsProcessingFeatureSource(layer, self._request.context)
             self.fields = layer.fields()
-        if not layer.subsetString() and layer.featureCount() < layout.records:
+        if not layer.subsetString() and layer.featureCount() < len(layout.rows):
             raise InputError(
-                f"'{path.name}' holds {layout.records:,} rows, and QGIS reads only "
+                f"'{path.name}' holds {len(layout.rows):,} rows, and QGIS reads only "
                 f'{layer.featureCount():,}. Look for stray quotes ("), or for coordinates that '
                 "don't match the layer's decimal separator."
             )
@@ -193,6 +198,13 @@ class Table:
             dataset = ogr.Open(str(path))
             stored = [field.name for field in dataset.GetLayer(table_name(layer)).schema]
             self._repeats = list((Counter(stored) - Counter(set(stored))).elements())
+
+
+def _vertices(geometry: QgsGeometry) -> list[tuple[float, float, float]]:
+    if geometry.isEmpty() or geometry.type() != Qgis.GeometryType.Point:
+        return []
+    points = geometry.vertices() if geometry.isMultipart() else [geometry.constGet()]
+    return [(point.x(), point.y(), point.z()) for point in points]
 
 
 def _texts(feature: QgsFeature) -> list[str]:

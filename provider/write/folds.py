@@ -8,9 +8,10 @@ from qgis.PyQt.QtCore import QMetaType
 
 from ...engine.runtime.arrays import Integers
 from ...engine.tables.labels import label_classes
+from ...engine.tables.locations import Locations
 from ..framework.crs import transform_points
 from ..framework.request import Request
-from ..read.locations import Locations
+from ..read.locations import Frame
 from ..read.table import Table
 from .outputs import Outputs
 from .vectors import VectorOutput
@@ -27,7 +28,12 @@ def read_groups(located: Locations) -> Integers:
 
 
 def write_with_folds(
-    request: Request, outputs: Outputs, table: Table, located: Locations, folds: Integers
+    request: Request,
+    outputs: Outputs,
+    table: Table,
+    located: Locations,
+    frame: Frame,
+    folds: Integers,
 ) -> str:
     """A table becomes points. A multipoint gets the fold of its first point."""
     fields = QgsFields(table.fields)
@@ -43,7 +49,6 @@ def write_with_folds(
     fields.append(QgsField(FOLD_FIELD, QMetaType.Type.Int))
     records, firsts = np.unique(located.records, return_index=True)
     point_of = dict(zip(records.tolist(), firsts.tolist(), strict=True))
-    frame = located.frame
     own = transform_points(located.coordinates, frame.working, frame.source)
 
     def features() -> Iterator[QgsFeature]:

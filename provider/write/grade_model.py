@@ -7,7 +7,7 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
-from ...engine.contract.grade_model import MOST_SHARE_PAGES, GradeModelResult
+from ...engine.contract.grades import MOST_SHARE_PAGES, GradeModelResult
 from ...engine.resources.block_grid import BlockGrid
 from ...engine.samples import Samples
 from ...engine.tables.names import distinct_names

@@ -6,8 +6,9 @@ import numpy as np
 from qgis.core import Qgis
 
 from ...engine.datasets.porphyry import Porphyry
+from ...engine.tables.labels import as_labels
 from .block_models import block_details, block_layout
-from .records import as_labels, as_points
+from .records import as_points
 from .sample_files import SampleFolder
 
 CONTENTS = """\

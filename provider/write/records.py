@@ -19,11 +19,6 @@ def as_columns(rows: Sequence[dict[str, Any]]) -> Columns:
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}
 
 
-def as_labels(codes: Floats, names: Sequence[str]) -> NDArray[Any]:
-    """Each class number's name, or None for NaN."""
-    return np.array([*names, None], dtype=object)[np.nan_to_num(codes, nan=-1).astype(int)]
-
-
 def as_points(coordinates: Floats) -> Iterator[QgsGeometry]:
     return (QgsGeometry(QgsPoint(*place)) for place in coordinates.tolist())
 

@@ -11,6 +11,8 @@ from qgis.core import QgsFeature, QgsGeometry, QgsProcessingFeedback, QgsVectorL
 
 from orefield.provider.framework.request import plain
 
+# What each release's documents told users to run, which must keep working.
+RELEASED = Path(__file__).parents[1] / "released"
 UTM = "EPSG:32635"
 SQUARE = "500000,501000,7000000,7001000"
 

@@ -19,6 +19,7 @@ def demo(tmp_path_factory):
         sys.executable,
         about.PLUGIN_FOLDER / "scripts" / "demo.py",
         tmp_path_factory.mktemp("demo"),
+        "314",  # a district and a porphyry that no setting was tuned to
     ]
     lines = subprocess.check_output(command, text=True).partition("Results:\n")[2].splitlines()
     return {name: Path(path) for name, path in (line.split(maxsplit=1) for line in lines)}
@@ -104,17 +105,19 @@ def test_the_report_has_the_evidence(demo):
 @pytest.fixture(scope="module")
 def simulated(demo):
     """The truth, the realisations, their exceedance and its threshold."""
+    mapped = np.isfinite(exceedance := read_raster(demo["simulated_exceedance"]))
     return (
-        read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif"),
-        read_raster(demo["realisations"]),
-        read_raster(demo["simulated_exceedance"]),
+        read_raster(demo["blocks"].parent / "data" / "synthetic_true_cu.tif")[mapped],
+        read_raster(demo["realisations"])[:, mapped],
+        exceedance[mapped],
         float(open_raster(demo["realisations"]).GetMetadata()["OREFIELD_THRESHOLD"]),
     )
 
 
 def test_the_demo_keeps_the_peaks_and_ranks_its_targets(demo, simulated):
     truth, fields, exceedance, threshold = simulated
-    np.testing.assert_allclose(read_raster(demo["simulated_mean"]), fields.mean(axis=0), 1e-6)
+    mean = read_raster(demo["simulated_mean"])
+    np.testing.assert_allclose(mean[np.isfinite(mean)], fields.mean(axis=0), 1e-6)
     np.testing.assert_allclose(exceedance, (fields > np.float32(threshold)).mean(axis=0), 1e-6)
     assert np.quantile(fields, 0.99) > 0.85 * np.quantile(truth, 0.99)
     classes = np.digitize(exceedance, [0.1, 0.3, 0.5, 0.7, 0.9])

@@ -1,4 +1,4 @@
-"""The modeler files that come with the plugin, through qgis_process."""
+"""Today's modeler files and the released ones, through qgis_process."""
 
 import json
 from pathlib import Path
@@ -9,18 +9,25 @@ import pytest
 from orefield.benchmarks.sample_runs import sample_inputs
 from orefield.provider.plugin import about
 from orefield.scripts.demo import process
-from orefield.tests.plugin.support import column, open_raster, read_raster, read_table
+from orefield.tests.plugin.support import RELEASED, column, open_raster, read_raster, read_table
+
+TODAY, FIRST_RELEASE = about.PLUGIN_FOLDER / "models", RELEASED / "0.1.0"
 
 
-def run_model(name, folder, outputs, **inputs):
+def run_model(source, name, folder, outputs, **inputs):
     paths = {Path(file).stem: folder / file for file in outputs.split()}
-    return process(about.PLUGIN_FOLDER / "models" / f"orefield_{name}.model3", **inputs, **paths)
+    return process(source / f"orefield_{name}.model3", **inputs, **paths)
 
 
-@pytest.mark.parametrize("rasters", [[], ["magnetics", "gravity"]])
-def test_the_best_model_is_mapped_with_the_faults_as_covariates(district, tmp_path, rasters):
+@pytest.mark.parametrize(
+    ("source", "rasters"), [(FIRST_RELEASE, []), (TODAY, ["magnetics", "gravity"])]
+)
+def test_the_best_model_is_mapped_with_the_faults_as_covariates(
+    district, tmp_path, source, rasters
+):
     covariates = [district / f"synthetic_{name}.tif" for name in rasters]
     results = run_model(
+        source,
         "best_map",
         tmp_path,
         "estimate.tif scores.csv",
@@ -39,9 +46,10 @@ def test_the_best_model_is_mapped_with_the_faults_as_covariates(district, tmp_pa
     assert np.nanmean(read_raster(results["estimate"])) == pytest.approx(truth.mean(), rel=0.15)
 
 
-@pytest.mark.parametrize("domains", ["", "mineralization"])
-def test_drill_tables_become_tonnes(district, tmp_path, domains):
+@pytest.mark.parametrize(("source", "domains"), [(TODAY, ""), (FIRST_RELEASE, "mineralization")])
+def test_drill_tables_become_tonnes(district, tmp_path, source, domains):
     results = run_model(
+        source,
         "holes_to_tonnage",
         tmp_path,
         "composites.gpkg block_model.tif domains.tif tonnage.csv",
@@ -57,8 +65,10 @@ def test_drill_tables_become_tonnes(district, tmp_path, domains):
     assert ("Hypogene" in {row["domain"] for row in rows}) == bool(domains)
 
 
-def test_targets_are_tested_and_ranked(district, tmp_path):
+@pytest.mark.parametrize("source", [TODAY, FIRST_RELEASE])
+def test_targets_are_tested_and_ranked(district, tmp_path, source):
     results = run_model(
+        source,
         "targets",
         tmp_path,
         "scores.csv probability.tif targets.gpkg simulation_report.html",

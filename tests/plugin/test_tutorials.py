@@ -1,4 +1,4 @@
-"""Every command of the tutorials runs, and gives what they say."""
+"""Every command of the tutorials, today's and the released ones, runs, and gives what they say."""
 
 import re
 import shlex
@@ -6,11 +6,11 @@ import subprocess
 
 import numpy as np
 import pytest
-from qgis.core import QgsPointXY, QgsVectorLayer
+from qgis.core import QgsPointXY, QgsRectangle, QgsVectorLayer
 
 from orefield.benchmarks.two_pythons import in_engine
 from orefield.provider.plugin import about
-from orefield.tests.plugin.support import centres_of, read_raster, read_table
+from orefield.tests.plugin.support import RELEASED, centres_of, read_raster, read_table
 
 DOCS = about.PLUGIN_FOLDER / "docs"
 
@@ -18,17 +18,21 @@ DOCS = about.PLUGIN_FOLDER / "docs"
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tutorials")
-    for name in ("mapping", "grades", "simulation"):
-        text = (DOCS / "tutorials" / f"{name}.md").read_text(encoding="utf-8")
-        for command in re.findall(r"```sh\n(.*?)\n```", text, re.DOTALL):
-            finished = subprocess.run(shlex.split(command), cwd=folder, capture_output=True)
-            assert finished.returncode == 0, finished.stderr
+    pages = [DOCS / "tutorials" / f"{name}.md" for name in ("mapping", "grades", "simulation")]
+    text = "".join(page.read_text(encoding="utf-8") for page in pages)
+    commands = re.findall(r"```sh\n(.*?)\n```", text, re.DOTALL)
+    for released in sorted(RELEASED.glob("*/tutorials.txt")):
+        commands += released.read_text(encoding="utf-8").splitlines()
+    for command in dict.fromkeys(commands):
+        finished = subprocess.run(shlex.split(command), cwd=folder, capture_output=True)
+        assert finished.returncode == 0, finished.stderr
     return folder
 
 
 def test_the_map_follows_the_truth(folder):
     truth = read_raster(folder / "data" / "synthetic_true_cu.tif")
-    assert np.corrcoef(read_raster(folder / "cu.tif").ravel(), truth.ravel())[0, 1] > 0.9
+    mapped = np.isfinite(estimate := read_raster(folder / "cu.tif"))
+    assert mapped.mean() > 0.99 and np.corrcoef(estimate[mapped], truth[mapped])[0, 1] > 0.9
     assert len(read_table(folder / "scores.csv")) == 3
 
 
@@ -48,9 +52,15 @@ def test_the_leading_targets_are_as_real_as_their_odds_say(folder):
     layer = QgsVectorLayer(str(folder / "targets.gpkg"))
     some = (slice(None, None, 2),) * 2
     places = [QgsPointXY(*place) for place in district.grid.centres(some).reshape(-1, 2).tolist()]
-    for target in list(layer.getFeatures())[:3]:
-        inside = list(map(target.geometry().contains, places))
-        assert np.mean(district.truth[some].ravel()[inside] > 100) > target["probability"] - 0.1
+    found, expected = 0, 0
+    for target in list(layer.getFeatures())[:10]:
+        true_grades = district.truth[some].ravel()[list(map(target.geometry().contains, places))]
+        found += np.sum(true_grades > 100)
+        expected += target["probability"] * len(true_grades)
+    assert found == pytest.approx(expected, rel=0.1)
+    for x, y in district.deposits.tolist():
+        near = QgsRectangle(x - 100, y - 100, x + 100, y + 100)
+        assert any(target.geometry().intersects(near) for target in layer.getFeatures())
 
 
 def test_every_report_opens_with_its_answer_and_its_method(folder):

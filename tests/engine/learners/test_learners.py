@@ -56,14 +56,14 @@ def test_a_sample_has_no_say_in_its_own_cross_fitted_value(table):
 def test_shap_values_add_up_to_predictions_and_find_what_matters(table, name):
     features, values = table[0][:150], table[1][:150]
     features[::9, 2] = np.nan
-    learner = fit_backbone(name, Inputs(features), values, 0, published=False)
+    learner = fit_backbone(name, Inputs(features), values, 0)
     shares = shap_values(learner, features[:40])
     assert np.ptp(learner.predict(Inputs(features[:40])) - shares.sum(axis=1)) < 1e-4
     assert set(np.argsort(np.abs(shares).mean(axis=0))[-2:]) == {0, 1}
 
 
 def test_xgboost_takes_a_gap_that_it_never_met_as_the_mean(table):
-    learner = fit_backbone("XGB", Inputs(table[0]), table[1], 0, published=False)
+    learner = fit_backbone("XGB", Inputs(table[0]), table[1], 0)
     gap, mean = learner.predict(Inputs(np.array([[np.nan] * 6, [0] * 6], dtype=np.float32)))
     assert gap == mean
 

@@ -13,7 +13,7 @@ from orefield.engine.validation.scores import Scores
 def learn(name, inputs, values):
     """The learner, and its R² on samples that it never saw."""
     values = (values - values.mean()) / values.std()
-    learner = fit_backbone(name, inputs.subset(slice(300)), values[:300], 0, published=False)
+    learner = fit_backbone(name, inputs.subset(slice(300)), values[:300], 0)
     return learner, Scores.of(values[300:], learner.predict(inputs.subset(slice(300, None)))).r2
 
 
@@ -41,7 +41,7 @@ def test_the_convolutional_networks_learn_what_only_a_patchs_pattern_holds(rng, 
 def test_a_patch_is_the_cells_round_its_point(rng):
     places = rng.uniform(0, 3000, (200, 2))
     grid = plan_patch_grid(places, Grid(0, 3000, 100, 30, 30), Grid(5, 5, 10, 1, 1), None)
-    centres = grid.centres((slice(None), slice(None)))
+    centres = grid.centres()
     patches = CovariatePatches(grid, [centres[..., 0], centres[..., 1]]).patches(places)
     own_x, own_y = (places / 10).round().T * 10
     steps = 10 * np.arange(-4, 5)

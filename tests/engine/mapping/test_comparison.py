@@ -19,6 +19,7 @@ from orefield.engine.mapping.comparison import WINNER, Comparison, compare_model
 from orefield.engine.mapping.cross_validation import CrossValidation, cross_validate
 from orefield.engine.mapping.model_names import BACKBONES, MODELS
 from orefield.engine.mapping.points import Points
+from orefield.engine.mapping.protocols import PROTOCOLS
 from orefield.engine.parallel import limited_threads
 from orefield.engine.validation.intervals import HeldOut
 from orefield.engine.validation.paired_tests import Spread, holm, paired_tests
@@ -47,12 +48,12 @@ def quick_grids(monkeypatch):
 
 
 @pytest.mark.usefixtures("quick_grids")
-@pytest.mark.parametrize("published", [False, True])
-def test_a_folds_own_values_never_reach_its_predictions_in_any_model(survey, published):
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_a_folds_own_values_never_reach_its_predictions_in_any_model(survey, protocol):
     samples, values = survey
     folds = np.arange(60) % 2
     before, after = (
-        cross_validate(list(MODELS), samples, assays, folds, 0, published)
+        cross_validate(list(MODELS), samples, assays, folds, 0, PROTOCOLS[protocol])
         for assays in (values, np.where(folds == 0, 1000 - values**2, values))
     )
     for name in MODELS:

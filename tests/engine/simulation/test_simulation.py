@@ -38,7 +38,7 @@ from orefield.engine.validation.scores import fair_crps
 
 GRID = Grid(1000, 2000, 10, 60, 50)
 AREA = MapArea(GRID)
-CENTRES = GRID.centres((slice(None), slice(None)))
+CENTRES = GRID.centres()
 
 
 def test_equations_1_to_3():

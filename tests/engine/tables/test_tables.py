@@ -65,7 +65,7 @@ def test_labels_ignore_case_spaces_and_type_but_not_accents():
 )
 def test_sound_files_pass(tmp_path, text):
     (tmp_path / "a.csv").write_bytes(text.encode())
-    assert check_text_table(tmp_path / "a.csv", 3).records == 2
+    assert len(check_text_table(tmp_path / "a.csv", 3).rows) == 2
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 from qgis.core import QgsProcessingException
 
 from orefield.tests.plugin.support import (
+    SQUARE,
     UTM,
     column,
     read_raster,
@@ -42,6 +43,7 @@ HOLE_RUNS = {
     ),
 }
 RUNS = SURVEY_RUNS | HOLE_RUNS
+AREAS = dict.fromkeys(["regressionkriging", "kdads"], SQUARE)
 
 
 def table_for(algorithm, survey):
@@ -59,19 +61,36 @@ def table_for(algorithm, survey):
 @pytest.mark.parametrize("algorithm", RUNS)
 def test_a_lab_export_gives_the_clean_files_result(survey, tmp_path, algorithm):
     (header, rows), (inputs, numbers) = table_for(algorithm, survey), RUNS[algorithm]
-    rows[0][-1], rows[1][-1], rows[2][-1] = 5, 60, ""
+    rows[0][-1], rows[1][-1], rows[2][-1] = "<10", ">60", ""
     clean = write_csv(tmp_path / "clean.csv", [header, *rows])
-    rows[0][-1], rows[1][-1], rows[2][-1] = "<10", "> 60", "n.d."
+    rows[0][-1], rows[1][-1], rows[2][-1] = "< 10.0", "> 60", "n.d."
     typed = [
         [f" {cell} ".replace(".", ",") if cell != "n.d." else cell for cell in row] for row in rows
     ]
     lines = [[f"{name.upper()} " for name in header], [], *typed, [""] * len(header)]
     messy = write_csv(tmp_path / "Пробы é.csv", lines, "utf-8-sig", delimiter=";")
     expected, found = (
-        numbers(run(algorithm, INPUT=path, FIELD="Cu", CRS=UTM, **inputs))
-        for path in (clean, messy)
+        run(algorithm, INPUT=path, FIELD="Cu", CRS=UTM, **inputs) for path in (clean, messy)
     )
-    np.testing.assert_allclose(found, expected, 1e-6)
+    np.testing.assert_allclose(numbers(found), numbers(expected), 1e-6)
+
+
+@pytest.mark.parametrize("algorithm", RUNS)
+def test_the_clean_files_result_is_right(survey, tmp_path, algorithm):
+    (header, rows), (inputs, numbers) = table_for(algorithm, survey), RUNS[algorithm]
+    path, grades = write_csv(tmp_path / "a.csv", [header, *rows]), np.array(survey)[:, 2]
+    found = numbers(
+        run(algorithm, INPUT=path, FIELD="Cu", CRS=UTM, EXTENT=AREAS.get(algorithm), **inputs)
+    )
+    if "SCORES" in inputs:  # between the made-up noise and the spread of the grades
+        assert 2 < found.min() <= found.max() < grades.std()
+    elif algorithm in AREAS:
+        y, x = np.mgrid[1 : 0 : -1 / found.shape[-1], 0 : 1 : 1 / found.shape[-1]] * 1000
+        half = 500 / found.shape[-1]
+        truth = 30 + 20 * np.sin((x + half) / 200) * np.cos((y - half) / 300)
+        assert np.sqrt(np.mean((found - truth) ** 2)) < 0.6 * truth.std()
+    else:
+        assert np.nanmean(found) == pytest.approx(grades.mean(), rel=0.1)
 
 
 ODD = {
