@@ -42,5 +42,6 @@ def grade_tonnage(
     footprint = BlockFootprint(samples, BlockArea(grid, reach))
     geology = GradeModel(seed=seed).fit_geology(samples)
     parcels = Realisations(geology, footprint, REALISATIONS, seed).parcels
-    statement = first_statement(samples, grid, metres, parcels, [], [], np.unique(cutoffs), density)
+    titles, levels = geology.geometry.logs.domains.titles(), np.unique(cutoffs).astype(float)
+    statement = first_statement(samples, grid, metres, parcels, [], titles, levels, density)
     return statement.rows(math.prod(grid.size) * metres**3, by_domain=False)

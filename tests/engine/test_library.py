@@ -74,12 +74,11 @@ def test_the_examples_in_the_manual_run(tmp_path, monkeypatch):
     assert names["scores"].r2 > 0.8
     x = names["grid"].centres()[..., 0]
     assert np.corrcoef(names["copper"].ravel(), np.sin(x / 200).ravel())[0, 1] > 0.7
-    # The ore is a level layer, 12 m thick, under all the holes.
+    # The ore is a level layer, 12 m thick. The model reaches 35 m past the outer holes.
     (row,) = names["rows"]
     assert row["tonnes_low"] < row["tonnes"] < row["tonnes_high"] and row["metal_unit"] == "t"
-    assert 1 < row["tonnes"] / (150**2 * 12 * 2.7) < 2 and row["grade"] == pytest.approx(
-        1.5, rel=0.1
-    )
+    assert row["tonnes"] == pytest.approx((150 + 2 * 35) ** 2 * 12 * 2.7, rel=0.1)
+    assert row["grade"] == pytest.approx(1.5, rel=0.1)
 
 
 @pytest.mark.parametrize("script", sorted(TESTS.glob("released/*/engine.txt")))
