@@ -107,6 +107,10 @@ class Algorithm(OreFieldAlgorithm):
                 choice("DEPTH_UNIT", "Depths are in", _DEPTH_UNITS),
                 "A column that names its unit, as From_ft does, is converted anyway.",
             ),
+            advanced(
+                parameters.optional_number("AZIMUTH_CORRECTION", "Degrees to add to azimuths"),
+                "From magnetic north to the grid's, with east positive. Magnetic azimuths need it.",
+            ),
             *parameters.coordinates(of="COLLARS"),
             parameters.elevation_field(of="COLLARS"),
             *(

@@ -176,7 +176,7 @@ def test_more_than_the_disk_holds_is_refused(folder):
 
 
 def test_staging_loads_nothing_of_qgis():
-    loaded = "import sys, orefield.provider.staging; print(*sys.modules)"
+    loaded = "import sys, orefield.provider.write.staging; print(*sys.modules)"
     modules = subprocess.check_output(
         [sys.executable, "-c", loaded], stdin=subprocess.DEVNULL, text=True
     )

@@ -5,14 +5,18 @@ import re
 import numpy as np
 
 from ..errors import InputError
-from ..runtime.arrays import Flags, Integers
+from ..runtime.arrays import Flags, Floats, Integers
 from ..tables.names import bare, listed
 from .core import Core, bounds
 from .drill_tables import Collars, DrillTables, Intervals, Rows
+from .nearby import nearest
 from .problems import Problems
 
 # In lengths of the longest sample.
 _LONGEST_GAP = 3
+_NEIGHBOURS, _LEAST_STEP, _STEEPEST = 3, 20, 0.3
+# An interval that ends further than this past its hole is listed.
+_END_TOLERANCE = 1.0
 
 
 def first_collars(collars: Collars, problems: Problems) -> dict[int, int]:
@@ -20,10 +24,26 @@ def first_collars(collars: Collars, problems: Problems) -> dict[int, int]:
     is_placed = np.isfinite(collars.positions).all(axis=1)
     problems.add(collars.rows, is_placed & (holes < 0), "no hole id", "Left out")
     problems.add(collars.rows, ~is_placed & (holes >= 0), "no coordinates", "Left out")
-    rows = np.flatnonzero(is_placed & (holes >= 0))
+    is_unlevelled = _have_no_elevation(collars.positions, is_placed)
+    problems.add(
+        collars.rows, is_unlevelled, "elevation of 0, far from its neighbours'", "Left out"
+    )
+    rows = np.flatnonzero(is_placed & (holes >= 0) & ~is_unlevelled)
     named, firsts = np.unique(holes[rows], return_index=True)
     problems.add(collars.rows, np.delete(rows, firsts), "second collar", "The first counts")
     return dict(zip(named.tolist(), rows[firsts].tolist(), strict=True))
+
+
+def _have_no_elevation(positions: Floats, is_placed: Flags) -> Flags:
+    """A 0 that only a cliff could join to the nearest collars is a blank."""
+    is_zero = is_placed & (positions[:, 2] == 0)
+    others = positions[is_placed & ~is_zero]
+    if not is_zero.any() or len(others) < is_zero.sum():
+        return np.zeros(len(positions), dtype=bool)
+    near = others[nearest(others, positions[is_zero], _NEIGHBOURS)]
+    across = np.linalg.norm(near[..., :2] - positions[is_zero, None, :2], axis=-1)
+    is_zero[is_zero] = (np.abs(near[..., 2]) > _LEAST_STEP + _STEEPEST * across).all(axis=1)
+    return is_zero
 
 
 def have_collars(rows: Rows, tables: DrillTables, collar_rows: dict[int, int]) -> Flags:
@@ -54,12 +74,39 @@ def usable_rows(
     ]:
         problems.add(table.rows, usable & faulty, problem, "Left out", starts, ends)
         usable &= ~faulty
+    usable &= ~_past_the_end(table, usable, tables, collar_rows, problems)
     if not usable.any():
         raise InputError(
             f"In '{table.rows.table}', no interval has a from that is less than its to. Check "
             "FROM_FIELD and TO_FIELD."
         )
     return np.flatnonzero(usable)
+
+
+def _past_the_end(
+    table: Intervals,
+    usable: Flags,
+    tables: DrillTables,
+    collar_rows: dict[int, int],
+    problems: Problems,
+) -> Flags:
+    """Intervals that run on from the rest show a stale depth in the collars. Others are slips."""
+    stated = np.full(len(tables.hole_names) + 1, np.nan)
+    stated[list(collar_rows)] = tables.collars.depths[list(collar_rows.values())]
+    holes, starts, ends = table.rows.holes, table.starts, table.ends
+    is_past = usable & (stated[holes] > 0) & (ends > stated[holes] + _END_TOLERANCE)
+    is_slip = np.zeros(len(holes), dtype=bool)
+    if not is_past.any():
+        return is_slip
+    longest = _LONGEST_GAP * (ends - starts)[usable & ~is_past].max(initial=0) or np.inf
+    reached = stated.copy()
+    for row in np.flatnonzero(is_past)[np.argsort(starts[is_past])].tolist():
+        is_slip[row] = ends[row] - reached[holes[row]] > longest
+        if not is_slip[row]:
+            reached[holes[row]] = max(reached[holes[row]], ends[row])
+    for members, action in [(is_slip, "Left out"), (is_past & ~is_slip, "Kept")]:
+        problems.add(table.rows, members, "past the end of the hole", action, starts, ends)
+    return is_slip
 
 
 def left_out_core(tables: DrillTables, usable: Integers, core: Core) -> Flags:

@@ -12,6 +12,7 @@ from ..runtime.arrays import Floats
 from ..tables import drill_columns as roles
 from ..tables.absent_assays import LOST, excused_rows, lost_rows, without_excuses
 from ..tables.analytes import is_calculated, is_measurement
+from ..tables.assay_table import as_assays
 from ..tables.assays import MISSING_CODES, parse_assays
 from ..tables.column import Column
 from ..tables.hole_ids import HoleIds
@@ -46,6 +47,7 @@ class DrillOptions:
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     dips: str = "auto"
     depth_unit: str = ""  # "m" or "ft"
+    azimuth_correction: float | None = None  # degrees that are added, to give the grid's north
 
 
 def read_drill_tables(
@@ -65,7 +67,8 @@ def read_drill_tables(
     """
     logs = [CellTable.of(assays, "assays"), *(CellTable.of(log, "geology") for log in geology)]
     stations = None if surveys is None else CellTable.of(surveys, "surveys")
-    reader = _Reader(options or DrillOptions(), reading or Reading())
+    reading = reading or Reading()
+    logs[0], reader = as_assays(logs[0], reading), _Reader(options or DrillOptions(), reading)
     return reader.read(CellTable.of(collars, "collars"), stations, logs)
 
 
@@ -78,8 +81,12 @@ class _Reader:
     ) -> DrillTables:
         self._refuse_unknown_overrides([collars, *logs, *filter(None, [surveys])])
         self._depth_fields = [self._field(table, roles.FROM) for table in logs]
+        aimed = [self._field(t, roles.AZIMUTH, False) for t in (collars, surveys or logs[0])]
+        self._has_magnetic = "mag" in " ".join(aimed).lower()
         read_collars = self._collars(collars)
         read_surveys = self._surveys(surveys) if surveys is not None else None
+        if surveys is None and aimed[1] and self._field(logs[0], roles.DIP, False):
+            read_surveys = self._surveys_among(logs[0])
         assays, geology = self._logs(logs)
         return DrillTables(
             tuple(self._ids.names),
@@ -118,14 +125,32 @@ class _Reader:
         blank = Column(table.name, "", [None] * len(ids.cells), ids.rows)
         azimuths, dips, depths = (others.pop(0) if name else blank for name in optional)
         return Collars(
-            self._rows(ids), positions, _numbers(azimuths), self._dips(dips), self._depths(depths)
+            self._rows(ids),
+            positions,
+            self._azimuths(azimuths),
+            self._dips(dips),
+            self._depths(depths),
         )
 
     def _surveys(self, table: CellTable) -> Surveys:
         wanted = (roles.JOINING_HOLE, roles.DEPTH, roles.AZIMUTH, roles.DIP)
-        ids, depths, azimuths, dips = self._read(table, wanted)
+        return self._stations(*self._read(table, wanted))
+
+    def _stations(self, ids: Column, depths: Column, azimuths: Column, dips: Column) -> Surveys:
         rows = self._rows(ids)
-        return Surveys(rows, self._depths(depths), _numbers(azimuths), self._dips(dips))
+        return Surveys(rows, self._depths(depths), self._azimuths(azimuths), self._dips(dips))
+
+    def _surveys_among(self, assays: CellTable) -> Surveys | None:
+        """Each direction holds from the first interval that gives it."""
+        wanted = (roles.JOINING_HOLE, roles.FROM, roles.AZIMUTH, roles.DIP)
+        columns = self._read(assays, wanted)
+        aims = list(zip(*(columns[i].cells for i in (0, 2, 3)), strict=True))
+        changes = [
+            n
+            for n, aim in enumerate(aims)
+            if aim[2] not in (None, "") and (not n or aim != aims[n - 1])
+        ]
+        return self._stations(*(column.subset(changes) for column in columns)) if changes else None
 
     def _logs(self, tables: list[CellTable]) -> tuple[Intervals, tuple[Intervals, ...]]:
         note, bare, others = self._reading.log.note, [], []
@@ -198,6 +223,17 @@ class _Reader:
         for note in notes:
             self._reading.log.note(note)
         return values
+
+    def _azimuths(self, column: Column) -> Floats:
+        correction = self._options.azimuth_correction
+        if correction is None and "mag" in column.name.lower():
+            raise InputError(
+                f"In '{column.table}', '{column.name}' is from magnetic north. Give the degrees to "
+                "add to get the grid's azimuth (AZIMUTH_CORRECTION), which may be 0."
+            )
+        # Beside a magnetic azimuth, any other is the grid's already.
+        is_corrected = "mag" in column.name.lower() or not self._has_magnetic
+        return _numbers(column) + (correction or 0) * is_corrected
 
     def _dips(self, column: Column) -> Floats:
         dips = _numbers(column)

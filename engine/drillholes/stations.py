@@ -22,6 +22,7 @@ _REVERSAL = np.radians(90.001)
 # A collar that is further from its first station holds a placeholder, such as 0 and 0.
 _COLLAR_AGREES = np.radians(20)
 _SHARP_DEGREES, _SHARP_DEGREES_PER_LENGTH = 10, 0.5
+_NEARLY_LEVEL = 15
 
 Stations = dict[int, tuple[Floats, Floats]]
 
@@ -125,7 +126,14 @@ def _are_sound(surveys: Surveys) -> Flags:
     """A vertical station needs no azimuth."""
     has_azimuth = (surveys.azimuths >= -360) & (surveys.azimuths <= 720)
     steepness = np.abs(surveys.dips)
-    return (surveys.depths >= 0) & ((steepness == 90) | ((steepness < 90) & has_azimuth))
+    # Databases fill an unknown direction with zeros. Where holes really run level, it may be true.
+    is_zeros = (surveys.azimuths == 0) & (surveys.dips == 0)
+    is_placeholder = is_zeros & ~is_zeros.all() & ~(~is_zeros & (steepness < _NEARLY_LEVEL)).any()
+    return (
+        ~is_placeholder
+        & (surveys.depths >= 0)
+        & ((steepness == 90) | ((steepness < 90) & has_azimuth))
+    )
 
 
 def _headings(surveys: Surveys) -> Floats:

@@ -31,6 +31,22 @@ class Bounds(NamedTuple):
     upper: Floats
 
 
+class LowestTies(NamedTuple):
+    """Where many assays share the lowest value, no sample can lie between it and the next."""
+
+    value: float
+    following: float
+
+    @classmethod
+    def of(cls, values: Floats) -> LowestTies:
+        least = float(values.min())
+        are_many = np.mean(values == least) > _MANY_TIES and np.ptp(values)
+        return cls(least, float(values[values > least].min()) if are_many else least)
+
+    def reached_by(self, lower: Floats) -> Floats:
+        return np.where(lower < self.following, lower.clip(max=self.value), lower)
+
+
 class BackTransform(Protocol):
     def back(self, kriged: Kriged) -> Kriged: ...
 
@@ -88,9 +104,7 @@ class Calibrated:
         # Far from samples, a logarithm's errors would reach values that no assay comes near.
         least, most = transform.values_at(np.array([scores.min(), scores.max()]))
         possible = np.minimum(possible, 2 * most - least)
-        self._least, self._above_ties = least, least
-        if np.mean(scores == scores.min()) > _MANY_TIES and np.ptp(scores):
-            self._above_ties = transform.values_at(scores[scores > scores.min()]).min()
+        self._ties = LowestTies.of(transform.values_at(scores))
         self._ceiling = most + _OVERSHOOT * (most - least)
         mean, median = possible.mean(axis=-1), transform.values_at(self._knots)[:, None]
         tails = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
@@ -111,8 +125,7 @@ class Calibrated:
     def bounds(self, kriged: Kriged) -> Bounds:
         steps = self._look_up(kriged, *self._bounds)
         lower, upper = self._transform.values_at(kriged.estimate) + steps
-        # Where many assays share the lowest value, nothing lies between it and the next.
-        return Bounds(np.where(lower < self._above_ties, lower.clip(max=self._least), lower), upper)
+        return Bounds(self._ties.reached_by(lower), upper)
 
     def _look_up(self, kriged: Kriged, *tables: Floats) -> list[Floats]:
         rows = np.interp(kriged.estimate, self._knots, np.arange(_ROWS))

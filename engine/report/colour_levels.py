@@ -22,7 +22,11 @@ def colour_levels(values: Floats, count: int) -> Floats:
     low, high = robust_range(values)
     if high <= low:
         return np.linspace(low, low + (abs(low) or 1.0), count)
-    if low < 0 or np.nanmedian(values) - low >= _SKEWED_SHARE * (high - low):
+    if (
+        low < 0
+        or np.isnan(values).all()
+        or np.nanmedian(values) - low >= _SKEWED_SHARE * (high - low)
+    ):
         return np.linspace(low, high, count)
     shift = max(high / _WIDEST_RATIO - low, 0)
     return np.geomspace(low + shift, high + shift, count) - shift

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from .names import bare
+from .names import bare, words_of
 
 _MEASURED_WORDS = re.compile(
     "sg|bd|dbd|bdens|rho|rec|recov|tcr|scr|rqd|ucs|ph|cps|sus|rl|elev|az|azi|dip|year"
@@ -18,6 +18,17 @@ _MEASURED = re.compile(
     "|(wt|peso)(kg|g)?|(mid|coord)?[xyz]|.*rec(pct)?"
 )
 _UNIT = re.compile("(pct|perc|percent|pc|ppm|ppb|gpt|gt|tot|total|xrf|icp)+$")
+_ELEMENT = re.compile(
+    "(a[glsu]|b[aeir]?|c[adelorsu]?|dy|e[ru]|fe?|g[ade]|h[fgo]|i[nr]?|k|l[aiu]|m[gno]|n[abdi]|os"
+    r"|p[bdrt]?|r[behu]|s[bceimnr]?|t[abehilm]|u|v|w|yb?|z[nr])(\d?o\d?)?"
+)
+_ASSAY_WORD = re.compile(
+    rf"{_UNIT.pattern}|g|mg|mgkg|[uμ]gkg|og\d*|ol|ore|over\w*|grav?\d*|(fa|aa|aas|ar|me|ms|icp\w*|inaa)\d*"
+)
+_SIGNED = re.compile(
+    r"log\d*|ln|clr|ilr|alr|resid\w*|z?scores?|anom\w*|diff\w*|delta|pc\d+|factor\d*|tmi|rtp"
+    r"|magnetics?|gravity|bouguer|sp|elev\w*|rl|temp\w*|eh|orp"
+)
 # Barren rock is full of these, or they only cost money. Each is some mine's product all the same.
 _OFTEN_MINED = re.compile(
     "t?fe(t|2o3t?)?|iron|p2o5(ap)?|phosphate|al2o3|alumina|mn(o2?)?|manganese|tio2|k2o|cr2o3|sb"
@@ -28,6 +39,24 @@ _SELDOM_MINED = re.compile(
     "|t?s|sul(f|ph)ur|p|phos|phosphorus|t?c|corg|toc|as|arsenic|bi|hg|mercury|cd|f|cl|se|te|tl"
     "|insol|total"
 )
+
+
+def element_of(name: str) -> str:
+    """The element or oxide whose concentration the name seems to stand for, or "".
+
+    >>> [element_of(name) for name in ("Cu_OG_pct", "CuPpm", "Fe2O3 (%)", "log_Cu", "In_situ")]
+    ['cu', 'cu', 'fe2o3', '', '']
+    """
+    first, *rest = words_of(name) or [""]
+    symbol = first if _ELEMENT.fullmatch(first) else _UNIT.sub("", first)
+    if not _ELEMENT.fullmatch(symbol) or is_signed(name):
+        return ""
+    return symbol if not rest or any(map(_ASSAY_WORD.fullmatch, rest)) else ""
+
+
+def is_signed(name: str) -> bool:
+    """Logarithms, residuals, geophysics and the like have real negative values."""
+    return any(map(_SIGNED.fullmatch, words_of(name)))
 
 
 def is_measurement(name: str) -> bool:

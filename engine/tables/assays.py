@@ -12,9 +12,10 @@ from ..runtime.arrays import Flags, Floats
 from ..samples import ABOVE_LIMIT, BELOW_LIMIT, Variable
 from .column import Column
 from .names import listed
-from .numbers import parse_numbers, tidied
-from .qualifiers import BELOW_AN_UNSTATED_LIMIT, read_marks
-from .units import unit_in_name
+from .negatives import implausible_limits, rule_for_negatives
+from .numbers import parse_numbers, says_low, tidied
+from .qualifiers import read_marks
+from .units import PPM_IN, unit_in_name, unit_named
 
 NEGATIVE_RULES = {
     "auto": "Decide from the column",
@@ -25,9 +26,21 @@ NEGATIVE_RULES = {
 MISSING_CODES = (-99, -999, -9999, -99999, -999999, -999.25, -999.9, -999.99, -9999.9, -9999.99)
 
 _CENSORED = re.compile(r"([<≤>≥])=?\s*(.*)", re.DOTALL)
-_BELOW_AN_UNSTATED_LIMIT = re.compile(BELOW_AN_UNSTATED_LIMIT)
+_NOT_DETECTED = re.compile(r"n[./]?d\.?")
+_WITH_A_UNIT = re.compile(r"([\d.,]+)\s*(%|pp[mb]|g/t)")
 _NO_DATA_MAGNITUDE = 1e30
-_MOST_CODES = 20
+_NINES = (
+    9999.9,
+    9999.99,
+    9999.999,
+    99999,
+    99999.9,
+    99999.99,
+    99999.999,
+    999999,
+    999999.99,
+    9999999,
+)
 
 
 def parse_assays(column: Column, negatives: str = "auto") -> tuple[Floats, list[str]]:
@@ -46,22 +59,33 @@ def parse_variable(
     firsts, of_cell = column.distinct()
     spellings = column.subset(firsts)
     cells = list(spellings.cells)
-    below, above, unstated = np.zeros((3, len(cells)), dtype=bool)
+    name = column.name.strip()
+    unit, factors = column.unit or unit_in_name(name) or "", np.ones(len(cells))
+    below, above, unstated, undetected = np.zeros((4, len(cells)), dtype=bool)
     for index, cell in enumerate(cells):
         if not isinstance(cell, str) or cell[:1].isdigit():
             continue
         text = tidied(cell)
-        if _BELOW_AN_UNSTATED_LIMIT.fullmatch(text):
+        if says_low(text):
             cells[index], unstated[index] = None, True
+        elif _NOT_DETECTED.fullmatch(text):
+            undetected[index] = True
         elif censored := _CENSORED.fullmatch(text):
             cells[index] = censored[2]
+            if unit and (limit := _WITH_A_UNIT.fullmatch(censored[2])):
+                cells[index] = limit[1]
+                factors[index] = PPM_IN[unit_named(limit[2]) or unit] / PPM_IN[unit]
             (below if censored[1] in "<≤" else above)[index] = True
-    values = parse_numbers(replace(spellings, cells=cells), shown=spellings)[of_cell]
+    values = (parse_numbers(replace(spellings, cells=cells), shown=spellings) * factors)[of_cell]
     below, above, unstated = below[of_cell], above[of_cell], unstated[of_cell]
     for bad in np.flatnonzero((below | above) & ~(values >= 0)):
         raise column.refusal(int(bad), "has no limit of zero or more. Write it like <0.5.")
 
     coded = np.isin(values.round(2), MISSING_CODES) | (np.abs(values) >= _NO_DATA_MAGNITUDE)
+    coded |= (
+        np.isin(values.clip(max=1e9).clip(0).astype(np.float32), np.array(_NINES, np.float32))
+        & ~above
+    )
     negative = (values < 0) & ~coded
     marked_below, marked_above, doubtful = read_marks(qualifiers, len(values))
     unmarked = ~(below | above | unstated)
@@ -72,7 +96,14 @@ def parse_variable(
     negative, coded = negative & ~below, coded & ~unstated
     values[below] = np.abs(values[below])
     if negatives == "auto":
-        negatives = "below detection" if _are_limits(values[~coded]) else "data"
+        measured = np.where(coded | below, np.nan, values)
+        negatives = rule_for_negatives(name, measured)
+        if negatives == "below detection":
+            coded |= implausible_limits(measured)
+            negative &= ~coded
+    # Where low values are marked in another way, ND means not determined.
+    if not (below | unstated | negative).any() and (values[~coded] > 0).any():
+        unstated |= undetected[of_cell]
     if negatives == "data" and negative.any():
         coded &= ~((values > values[negative].min()) & (values < 0))  # a real -99 amid real -150s
     missing = (np.isnan(values) & ~unstated) | coded | (negative & (negatives == "missing"))
@@ -103,19 +134,4 @@ def parse_variable(
         marks = listed([qualifier.name for qualifier in qualifiers])
         notes.insert(0, f"{column.name}: censored values are marked in {marks}.")
     censoring = BELOW_LIMIT * (below | unstated | halved) + ABOVE_LIMIT * above
-    name = column.name.strip()
-    return Variable(name, values, unit_in_name(name) or "", censoring.astype(np.int8)), notes
-
-
-def _are_limits(values: Floats) -> bool:
-    """Whether the negative values are a few detection limits, and not the low end of a spread."""
-    limits, counts = np.unique(-values[values < 0], return_counts=True)
-    positive = np.unique(values[values > 0])
-    if not 0 < len(limits) <= _MOST_CODES or not len(positive):
-        return False
-    # Rounded measurements repeat too, but they run through zero step by step.
-    step = np.diff(positive[:20], prepend=0).min()
-    if (values == 0).any() and len(limits) >= max(3, float(0.6 * limits.max() / step)):
-        return False
-    are_round = all(float(f"{limit:.0e}") == float(f"{limit:.5e}") for limit in limits)
-    return bool(counts.mean() >= 2 or are_round)
+    return Variable(name, values, unit, censoring.astype(np.int8)), notes

@@ -25,10 +25,11 @@ class Column:
     name: str
     cells: Sequence[object]
     rows: Sequence[int]
+    unit: str = ""  # if the table states it apart from the name
 
     def subset(self, members: Sequence[int]) -> Column:
         cells, rows = [self.cells[i] for i in members], [self.rows[i] for i in members]
-        return Column(self.table, self.name, cells, rows)
+        return Column(self.table, self.name, cells, rows, self.unit)
 
     def distinct(self) -> tuple[list[int], Integers]:
         """Where each different cell first stands, and which of them each cell is."""

@@ -13,6 +13,7 @@ from ..runtime import limits
 from ..runtime.arrays import Flags, Floats
 from ..samples import DENSITY_UNIT, Samples, Variable
 from . import drill_columns as roles
+from .assay_table import as_assays
 from .column import Column
 from .hole_ids import HoleIds
 from .labels import domain_classes
@@ -40,7 +41,8 @@ def read_composites(
     >>> samples.holes.tolist(), holes
     ([0, 1, 1], ['A', 'b'])
     """
-    table, reading = CellTable.of(source), reading or Reading()
+    reading = reading or Reading()
+    table = as_assays(CellTable.of(source), reading)
     names, hole = table.names, hole_field or table.field_for(roles.HOLE)
     domain_fields = list(dict.fromkeys(typed_names(domain_fields, names)))
     limits.refuse_above(limits.MAX_DOMAIN_FIELDS, len(domain_fields), "domain fields", "Use fewer.")

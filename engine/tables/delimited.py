@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 
-_DELIMITERS = ",;\t|"
+DELIMITERS = ",;\t|"
 _LINES_LOOKED_AHEAD = 30
 _QUOTE_REMEDY = 'Remove or close the stray quote ("). Ditto and inch marks count as quotes.'
 
@@ -44,10 +44,10 @@ def check_text_table(
                 f"In '{path.name}', line {number} holds a NUL character, past which QGIS reads no "
                 "cell. Open the file in a spreadsheet, and save it again."
             )
-    widths = {mark: _width(header, mark) for mark in _DELIMITERS if mark in header}
+    widths = {mark: _width(header, mark) for mark in DELIMITERS if mark in header}
     if not widths:
         is_spaced = all(len(line.split()) == len(header.split()) > 1 for line in below)
-        if not is_spaced and any(mark in line for line in below for mark in _DELIMITERS):
+        if not is_spaced and any(mark in line for line in below for mark in DELIMITERS):
             raise title_refusal(path.name, header)
         return None
     delimiter = min(widths, key=lambda mark: abs(widths[mark] - (field_count or len(header))))
@@ -74,7 +74,7 @@ def title_refusal(table: str, title: str) -> InputError:
 
 
 def _content(line: str) -> str:
-    return line.strip(f"{_DELIMITERS} \r\n")[:80]
+    return line.strip(f"{DELIMITERS} \r\n")[:80]
 
 
 def _width(line: str, delimiter: str) -> int:

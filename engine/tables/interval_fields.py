@@ -7,10 +7,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import InputError
+from .analytes import element_of
 from .column import Column
-from .drill_columns import is_clerical, is_geological
+from .drill_columns import is_clerical, is_geological, places_a_hole
 from .names import listed, named_field
 from .numbers import looks_numeric
+from .restated import is_ore_grade
 
 _FEW_CLASSES = 50
 _LEAST_ROWS_PER_CLASS = 5
@@ -23,6 +25,13 @@ def grade_fields(table: str, columns: Sequence[Column], named: Sequence[str]) ->
         for column in columns
         if (column.name in named if named else is_numeric(column) and not is_clerical(column.name))
     ]
+    if not named:
+        chosen = [column for column in chosen if not places_a_hole(column.name)]
+        # The ore-grade repeats are in their element's first column already.
+        firsts = {element_of(column.name) for column in chosen if not is_ore_grade(column.name)}
+        chosen = [
+            c for c in chosen if not (is_ore_grade(c.name) and element_of(c.name) in firsts - {""})
+        ]
     if not chosen:
         fields = listed([column.name for column in columns])
         raise InputError(f"'{table}' has no grades among its fields ({fields}). Set GRADE_FIELDS.")

@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..errors import InputError
-from ..runtime import limits
 from ..runtime.arrays import Flags, Floats, Integers
 from ..runtime.progress import SILENT, Progress
 from .assays import MISSING_CODES
 from .column import Column
-from .drill_columns import ELEVATION
+from .drill_columns import ELEVATION, stated_metres
 from .names import (
     CoordinateFields,
     are_degrees,
+    bare,
     coordinate_pairs,
     find_coordinates,
     third_coordinate,
 )
 from .numbers import parse_numbers
+from .strays import refuse_strays
 from .table import CellTable
 from .units import METRES_IN
 
-_STRAY_RADII = 30
+_ZONE = re.compile("(utm|mga|amg|grid|projection)?(zone|zona|fuso|huso)(utm)?")
+# Lower numbers in a column that is called just "zone" are more likely zones of ore.
+_LOWEST_PLAIN_ZONE = 10
 
 
 class Projection:
@@ -39,6 +43,15 @@ class Projection:
     def planar(self, points: Floats, rows: Integers, pair: CoordinateFields | None) -> Floats:
         if pair and are_degrees(pair):
             raise InputError(f"{' and '.join(pair)} are degrees. Project them to metres first.")
+        return points
+
+    def in_one_zone(self, points: Floats, zones: Integers, column: Column) -> Floats:
+        """`zones` are each point's in UTM."""
+        if np.ptp(zones):
+            raise InputError(
+                f"In '{column.table}', '{column.name}' names several UTM zones. Set the CRS to one "
+                "of them, or project the points into one."
+            )
         return points
 
 
@@ -75,11 +88,12 @@ def read_locations(
     pair = _coordinate_fields(table, reading)
     z_field = _elevation_field(table, reading, pair) if with_elevation else ""
     indices += map(table.field_index, [*(pair or ()), *filter(None, [z_field])])
-    columns, points = table.read(indices, with_points=not pair)
+    zoned = [i for i, name in enumerate(table.names) if pair and _ZONE.fullmatch(bare(name))]
+    columns, points = table.read(indices + zoned, with_points=not pair)
     if not (count := table.count):
         raise InputError(f"'{table.name}' has no samples. Is its selection or filter empty?")
-    columns = [column.legible() for column in columns]
-    numbers = list(map(parse_numbers, columns[len(fields) :]))
+    legible = [column.legible() for column in columns[: len(indices)]]
+    numbers = list(map(parse_numbers, legible[len(fields) :]))
     if pair:
         coordinates, records = np.column_stack(numbers), np.arange(count)
         own_z = np.full(count, np.nan)
@@ -98,8 +112,22 @@ def read_locations(
         raise InputError(f"No sample in '{table.name}' has coordinates.")
     if unplaced := count - len(np.unique(records)):
         note(f"{unplaced:,} of {count:,} rows have no coordinates, and are left out.")
-    coordinates[:, :2] = reading.projection.planar(coordinates[:, :2], records + 1, pair)
-    _refuse_strays(table, coordinates, records)
+    projection, rows = (
+        reading.projection,
+        np.array(columns[0].rows if columns else range(1, count + 1)),
+    )
+    for column in columns[len(indices) :]:
+        if (zones := _utm_zones(column, records, coordinates)) is not None:
+            coordinates[:, :2] = projection.in_one_zone(coordinates[:, :2], zones, column)
+    refuse_strays(table.name, coordinates, rows[records])
+    coordinates[:, :2] = projection.planar(coordinates[:, :2], rows[records], pair)
+    if (
+        (own := stated_metres(z_field))
+        and projection.metres
+        and abs(own / projection.metres - 1) > 1e-5
+    ):
+        coordinates[:, 2] *= own / projection.metres
+        note(f"'{z_field}' is multiplied by {own / projection.metres:.5g} to be in the CRS's unit.")
     coordinates = np.ascontiguousarray(coordinates)
     return Locations(coordinates, records, columns[: len(fields)], own_z[placed])
 
@@ -129,6 +157,22 @@ def _elevation_field(table: CellTable, reading: Reading, pair: CoordinateFields 
     return (pair and third_coordinate(table.names, pair)) or table.field_for(ELEVATION)
 
 
+def _utm_zones(column: Column, records: Integers, points: Floats) -> Integers | None:
+    """None if the column is of some other kind of zone."""
+    firsts, of_cell = column.distinct()
+    found = [re.fullmatch(r"\s*(\d\d?)(\.0)?\s*[a-zA-Z]?\s*", str(column.cells[i])) for i in firsts]
+    zones = np.array([int(match[1]) if match else 0 for match in found])[of_cell][records]
+    named, eastings = zones[zones > 0], points[:, 0]
+    lowest = _LOWEST_PLAIN_ZONE if len(bare(column.name)) == len("zone") else 1
+    if not len(named) or named.min() < lowest or named.max() > 60 or np.ptp(named) > 6:
+        return None
+    # Samples of two zones lie at opposite edges of them, or else across a whole region.
+    is_utm = 1e5 < np.median(eastings) < 9e5 and (np.ptp(eastings) > 2e5 or lowest == 1)
+    if is_utm and np.ptp(named) and not zones.all():
+        raise column.refusal(int(records[zones.argmin()]), "names no UTM zone. Fill it in.")
+    return np.where(zones, zones, named[0]) if is_utm else None
+
+
 def _are_placed(coordinates: Floats) -> Flags:
     """A code such as 0, 0 or -9999 means "not surveyed", unless samples really lie round it."""
     finite = np.isfinite(coordinates).all(axis=1)
@@ -143,19 +187,3 @@ def _are_placed(coordinates: Floats) -> Flags:
         coordinates <= rest.max(axis=0) + margins
     )
     return finite & (nearby | ~is_code).all(axis=1)
-
-
-def _refuse_strays(table: CellTable, coordinates: Floats, records: Integers) -> None:
-    """One mistyped coordinate would stretch the lags and the grid until the survey is a dot."""
-    distances = np.linalg.norm(coordinates - np.median(coordinates, axis=0), axis=1)
-    strays = max(len(distances) // 100, 1)
-    radius = np.sort(distances)[:-strays].max(initial=0)
-    if (
-        len(distances) >= limits.MIN_VARIOGRAM_SAMPLES
-        and distances.max() > _STRAY_RADII * radius > 0
-    ):
-        raise InputError(
-            f"In '{table.name}', data row {records[distances.argmax()] + 1} lies "
-            f"{distances.max():.3g} from the other samples, which are within {radius:.3g} of their "
-            "centre. Is it a total, a typing slip, or are X and Y swapped? Correct or filter it."
-        )

@@ -10,10 +10,22 @@ from ..errors import InputError
 
 _PLANAR_WORDS = [
     *(("x", "y"), ("easting", "northing"), ("eastings", "northings"), ("east", "north")),
-    *(("utme", "utmn"), ("eutm", "nutm"), ("mgae", "mgan"), ("coordsx1", "coordsx2")),
+    *(
+        ("utme", "utmn"),
+        ("eutm", "nutm"),
+        ("mgae", "mgan"),
+        ("amge", "amgn"),
+        ("coordsx1", "coordsx2"),
+    ),
     *(("este", "norte"), ("leste", "norte"), ("est", "nord"), ("rechtswert", "hochwert")),
 ]
-_DEGREE_WORDS = [("longitude", "latitude"), ("long", "lat"), ("lon", "lat"), ("lng", "lat")]
+_DEGREE_WORDS = [
+    ("longitude", "latitude"),
+    ("long", "lat"),
+    ("lon", "lat"),
+    ("lng", "lat"),
+    ("longitud", "latitud"),
+]
 _LITHOLOGY_WORDS = ("lithology", "rockname", "rocktype", "litho", "lito", "rock", "unit", "geol")
 
 
@@ -28,13 +40,14 @@ class Role(NamedTuple):
     title: str
     parameter: str
     patterns: tuple[str, ...]
+    is_ranked: bool = True  # and otherwise any two fields that fit are too many
 
     def fits(self, name: str) -> bool:
         return any(re.fullmatch(pattern, bare(name)) for pattern in self.patterns)
 
     def find(self, table: str, fields: Sequence[str]) -> str:
         """The one field that plays this role, or "" if none does."""
-        for pattern in self.patterns:
+        for pattern in self.patterns if self.is_ranked else ["|".join(self.patterns)]:
             found = [name for name in fields if re.fullmatch(pattern, bare(name))]
             if len(found) > 1:
                 raise InputError(
@@ -55,6 +68,10 @@ def folded(text: str) -> str:
 def bare(text: str) -> str:
     """`folded`, without punctuation too."""
     return re.sub(r"[\W_]", "", folded(text))
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold())
 
 
 def named_field(fields: Sequence[str], wanted: str) -> str:
@@ -94,7 +111,14 @@ def coordinate_pairs(
     if planar and degrees and in_degrees is not None:
         return degrees if in_degrees else planar
     letters = [name for name in fields if len(bare(name)) == 1]
-    return planar + degrees or _pairs(letters, [("e", "n")])
+    letters += [name for name in fields if {"e", "n"} & set(words_of(name)) and name not in letters]
+    pairs = planar + degrees or _pairs(letters, [("e", "n")])
+    # Beside x and y, a capital Y is yttrium.
+    return [
+        pair
+        for pair in pairs
+        if pair.x.islower() == pair.y.islower() or not _has_twin(pair.y, fields)
+    ]
 
 
 def find_coordinates(
@@ -132,6 +156,10 @@ def find_lithology(table: str, text_fields: Sequence[str]) -> str:
 
 def listed(names: Sequence[str], most: int = 60) -> str:
     return ", ".join(name[:60] for name in names[:most]) + (", …" if len(names) > most else "")
+
+
+def _has_twin(name: str, fields: Sequence[str]) -> bool:
+    return any(other != name and other.lower() == name.lower() for other in fields)
 
 
 def _matches(fields: Sequence[str], wanted: str) -> list[int]:

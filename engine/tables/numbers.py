@@ -12,7 +12,13 @@ from .column import Column
 _MISSING = {
     *("", "-", "--", "---", "*", "?", "na", "n/a", "#n/a", "nan", "null", "none", "missing"),
     *("nd", "n/d", "ns", "n/s", "nss", "is", "i/s", "ins", "nr", "lnr", "snr"),
+    *("notassayed", "notsampled", "notanalysed", "notanalyzed", "nosample", "notdetermined"),
 }
+BELOW_AN_UNSTATED_LIMIT = (
+    r"b\.?(d\.?(l\.?)?|l\.?d\.?)|<\s*(lod|lld|loq|lor|mdl|d\.?l\.?|l\.?d\.?)"
+    r"|tr\.?|trace|nil|not detected|below detection"
+)
+_SAYS_LOW = re.compile(f"{BELOW_AN_UNSTATED_LIMIT}|x")
 _DASHES = str.maketrans("−–—’", "---'")
 _NUMBER_LIKE = re.compile(r"[-+<>≤≥=\s]*[.,]?\d[\d\s.,']*(?:e[-+]?\d+)?\s*(?:%|pp[mb]|g/t)?")
 # With three decimals and few digits before them, the point might separate thousands.
@@ -30,19 +36,24 @@ _NO_POINT_GROUPS, _NO_COMMA_GROUPS = str.maketrans("", "", ", '"), str.maketrans
 
 
 def tidied(text: str) -> str:
-    """Without what spreadsheets and keyboards add: odd spaces, dashes, and a leading apostrophe."""
+    """Without what spreadsheets add: odd spaces, dashes, apostrophes and currencies."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_DASHES)
-    return text.strip().lstrip("'").lower()
+    return text.strip().lstrip("'").strip("$€£ ").lower()
 
 
 def says_missing(text: str) -> bool:
     return tidied(text).replace(".", "").replace(" ", "") in _MISSING
 
 
+def says_low(text: str) -> bool:
+    """That it is below detection, without giving the limit."""
+    return bool(_SAYS_LOW.fullmatch(tidied(text)))
+
+
 def looks_numeric(cell: object) -> bool | None:
     """None if the cell says nothing. A number may have a limit's sign, or a unit."""
-    if cell is None or says_missing(str(cell)):
+    if cell is None or says_missing(str(cell)) or says_low(str(cell)):
         return None
     return bool(_NUMBER_LIKE.fullmatch(tidied(str(cell))))
 

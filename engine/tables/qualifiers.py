@@ -9,9 +9,8 @@ import numpy as np
 
 from ..runtime.arrays import Flags
 from .column import Column
-from .numbers import looks_numeric, tidied
-
-BELOW_AN_UNSTATED_LIMIT = r"b\.?d\.?(l\.?)?|<\s*(lod|lld|loq|lor|mdl|d\.?l\.?)"
+from .names import words_of
+from .numbers import BELOW_AN_UNSTATED_LIMIT, looks_numeric, tidied
 
 _YES_OR_NO_WORDS = {"cens", "censored", "bdl"}
 _WORDS = _YES_OR_NO_WORDS | {"t", "q", "f", "flag", "flg", "qual", "qualifier", "sign", "prefix"}
@@ -28,7 +27,7 @@ def qualifier_fields(fields: Sequence[str], index: int) -> list[str]:
     >>> qualifier_fields(["Co_ppm_511", "Co_511P_T", "Cu_ppm_511", "Cu_511P_T"], 2)
     ['Cu_511P_T']
     """
-    words = list(map(_words, fields))
+    words = list(map(words_of, fields))
     return [name for place, name in enumerate(fields) if _qualified(words, place) == index]
 
 
@@ -42,13 +41,9 @@ def read_marks(columns: Sequence[Column], count: int) -> tuple[Flags, Flags, Fla
             continue  # an assay of its own, as Fe_T is total iron
         for row, pattern in zip(marks, (_BELOW, _ABOVE, _DOUBTFUL), strict=True):
             row |= np.array([bool(pattern.fullmatch(text)) for text in texts])[of_cell]
-        if _YES_OR_NO_WORDS & set(_words(column.name)):
+        if _YES_OR_NO_WORDS & set(words_of(column.name)):
             marks[0] |= np.array([bool(_YES.fullmatch(text)) for text in texts])[of_cell]
     return marks[0], marks[1], marks[2]
-
-
-def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", name).casefold())
 
 
 def _qualified(fields: list[list[str]], place: int) -> int | None:

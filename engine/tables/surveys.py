@@ -11,12 +11,14 @@ from ..covariate import Covariate
 from ..errors import InputError
 from ..runtime.arrays import Flags, Floats
 from ..samples import Samples, Variable
+from .assay_table import as_assays
 from .assays import parse_variable
 from .column import Column
 from .down_holes import evidence_of_holes, vertical_fields
 from .labels import label_classes
 from .locations import Locations, Reading, has_places, read_locations
 from .qualifiers import qualifier_fields
+from .row_kinds import mixed_media, says_what_rows_are
 from .table import CellTable, Source
 
 
@@ -52,12 +54,21 @@ def read_survey(
     need_places: bool = True,
 ) -> Survey:
     """Where places aren't needed and the table has none, the coordinates have no columns."""
+    table = as_assays(table, reading)
     names, index = table.names, table.field_index(field)
     qualifiers = qualifier_fields(names, index)
     fields = [field, *qualifiers, *group_fields]
     if need_places or has_places(table, reading):
         verticals = vertical_fields(names[:index] + names[index + 1 :])
-        located = read_locations(table, fields + verticals, reading)
+        kinds = list(filter(says_what_rows_are, names)) if need_places else []
+        located = read_locations(table, fields + verticals + kinds, reading)
+        for column in located.columns[len(fields + verticals) :]:
+            if media := mixed_media(column):
+                raise InputError(
+                    f"In '{table.name}', '{column.name}' shows samples of several materials: "
+                    f"{media}. "
+                    "Their backgrounds differ, so filter the layer to one."
+                )
     else:
         columns, count = table.read_columns(fields), table.count
         located = Locations(np.empty((count, 0)), np.arange(count), columns, np.full(count, np.nan))
@@ -67,7 +78,7 @@ def read_survey(
     for labels in located.columns[first_group : len(fields)]:
         codes, classes = label_classes(labels)
         groups.append((Covariate(labels.name, True, classes), codes[records]))
-    levels = located.columns[len(fields) :]
+    levels = [c for c in located.columns[len(fields) :] if not says_what_rows_are(c.name)]
     evidence = evidence_of_holes(places, located.own_z[known], levels, records)
     samples = Samples(variable.name, places, variable.values, reading.projection.unit)
     return Survey(samples.with_variables([variable]), groups, evidence)

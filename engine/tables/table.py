@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..runtime import limits
 from ..runtime.arrays import Floats
 from .column import Column
-from .delimited import check_text_table
+from .formats import read_rows
+from .headers import Rows
 from .names import Role, find_field, listed
 
-# A table, a CSV file's path, a data frame, or columns by name.
+# A table, a text file's path, a data frame, or columns by name.
 type Source = CellTable | str | PathLike[str] | Mapping[str, Any]
 
 
@@ -34,18 +34,18 @@ class CellTable:
         if isinstance(source, CellTable):
             return source
         if isinstance(source, (str, PathLike)):
-            return cls._of_file(Path(source))
+            return cls.of_rows(Path(source).name, read_rows(Path(source)))
         pairs = [(str(field), _plain_cells(cells)) for field, cells in source.items()]
         return cls(name, [field for field, _ in pairs], [cells for _, cells in pairs])
 
     @classmethod
-    def _of_file(cls, path: Path) -> CellTable:
-        if not (layout := check_text_table(path, 0)):
-            raise InputError(f"'{path.name}' is no table with commas, semicolons, tabs or bars.")
-        rows, names = layout.rows, layout.names
-        limits.refuse_above(limits.MAX_SAMPLES, len(rows), f"rows in '{path.name}'", "Use parts.")
-        cells = [[row[i] if i < len(row) else None for row in rows] for i in range(len(names))]
-        return cls(path.name, names, cells)
+    def of_rows(cls, name: str, rows: Rows) -> CellTable:
+        """The first is the header."""
+        if not rows:
+            raise InputError(f"'{name}' holds no table.")
+        names, *below = rows
+        cells = [[row[i] if i < len(row) else None for row in below] for i in range(len(names))]
+        return cls(name, [field or f"field_{n}" for n, field in enumerate(names, 1)], cells)
 
     def field_index(self, wanted: str) -> int:
         return find_field(self.name, self.names, wanted)
@@ -72,6 +72,9 @@ class CellTable:
 
     def column(self, index: int, cells: Sequence[object]) -> Column:
         return Column(self.name, self.names[index], cells, range(1, len(cells) + 1))
+
+    def first_rows(self, count: int) -> list[list[object]]:
+        return [list(row) for row in zip(*(cells[:count] for cells in self._cells), strict=True)]
 
     def has_elevations(self) -> bool:
         """In its geometry."""

@@ -8,6 +8,7 @@ from .names import folded
 
 # The metal in a tonne of rock of grade 1, and that metal's unit.
 GRADE_UNITS = {"percent": (0.01, "t"), "ppm": (1e-6, "t"), "g/t": (1e-3, "kg"), "ppb": (1e-6, "kg")}
+PPM_IN = {"percent": 1e4, "ppm": 1.0, "g/t": 1.0, "ppb": 1e-3}
 METRES_IN = {"m": 1.0, "ft": 0.3048}
 LIGHTEST, HEAVIEST, USUAL_DENSITY = 0.5, 10.0, 2.7  # t/m³
 _UNIT_NAMES = {
@@ -25,6 +26,17 @@ def unit_in_name(name: str) -> str | None:
         unit for unit, words in _UNIT_NAMES.items() if re.search(rf"({words})[\])]?$", folded(name))
     )
     return next(fits, None)
+
+
+def without_unit(name: str) -> str:
+    unit = unit_in_name(name)
+    return re.sub(rf"({_UNIT_NAMES[unit]})[\])]?$", "", folded(name)) if unit else name
+
+
+def unit_named(text: str) -> str | None:
+    """The unit of a grade, if that is all that the text says."""
+    word = folded(text).strip("()[]").removeprefix("wt").lstrip(".")
+    return next((unit for unit, words in _UNIT_NAMES.items() if re.fullmatch(words, word)), None)
 
 
 def is_density(name: str) -> bool:

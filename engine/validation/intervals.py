@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from ..geostats.back_transform import COVERAGE
+from ..geostats.back_transform import COVERAGE, LowestTies
 from ..runtime.arrays import Flags, Floats
 
 _RANKS = np.linspace(0, 1, 201)
@@ -43,6 +43,7 @@ class ErrorModel:
     def __init__(self, held_out: HeldOut, floor: float = -np.inf) -> None:
         self._floor = floor
         observed, predicted, distance = held_out
+        self._ties = LowestTies.of(observed)
         self._levels = np.quantile(predicted, _RANKS)
         self._near, self._far = np.median(distance), distance.max()
         terms = self._terms(predicted, distance)
@@ -63,7 +64,7 @@ class ErrorModel:
         below, above = at_knots.T @ self._nearness_to_knots(predicted)
         scale = self._scale(predicted, distance)
         lower = np.maximum(predicted + np.minimum(below, 0) * scale, self._floor)
-        return lower, predicted + np.maximum(above, 0) * scale
+        return self._ties.reached_by(lower), predicted + np.maximum(above, 0) * scale
 
     def exceedance(self, predicted: Floats, distance: Floats, threshold: float) -> Floats:
         """The probability that a new sample would be above `threshold`."""

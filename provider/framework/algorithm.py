@@ -19,6 +19,7 @@ from qgis.PyQt.QtGui import QIcon
 
 from ...engine.errors import InputError
 from ..plugin import about
+from ..read.foreign import use_readable_copies
 from ..write.outputs import Outputs
 from .choices import choice_indices, choice_keys
 from .crs import release_thread_crs
@@ -85,13 +86,15 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
     def checkParameterValues(
         self, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> tuple[bool, str]:
-        request, indexed = Request(self, parameters, context, None), dict(parameters)
+        request = Request(self, parameters, context, None)
+        indexed = request.parameters
         try:
+            use_readable_copies(request)
             for definition in filter(choice_keys, self.parameterDefinitions()):
                 name = definition.name()
                 indices = choice_indices(definition, request.raw(name))
                 indexed[name] = indices if definition.allowMultiple() else indices[0]
-        except InputError as error:
+        except (InputError, OSError, RuntimeError) as error:
             return False, str(error)
         return super().checkParameterValues(indexed, context)
 
@@ -111,6 +114,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
                 # QGIS has shown GDAL's warnings about the inputs once already.
                 gdal.PushErrorHandler("CPLQuietErrorHandler")
                 stack.callback(gdal.PopErrorHandler)
+                use_readable_copies(request)
                 job = stack.enter_context(Job(self.JOB, request))
                 outputs = stack.enter_context(Outputs(request, job, self.FOREMOST))
                 results = self.perform(request, job, outputs)

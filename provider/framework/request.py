@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from qgis.core import (
@@ -35,7 +36,8 @@ class Request:
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
     ) -> None:
-        self.algorithm, self.parameters = algorithm, parameters
+        self.algorithm, self.parameters, self._given = algorithm, dict(parameters), parameters
+        self.copied: list[Path] = []  # input files that are read apart from QGIS's layers
         self.context, self.feedback = context, feedback
         self.notes: list[str] = []
         self.clock = Clock()
@@ -63,8 +65,8 @@ class Request:
                 self.stop_if_cancelled()
             yield item
 
-    def raw(self, name: str) -> Any:
-        value = self.parameters.get(name)
+    def raw(self, name: str, among: dict[str, Any] | None = None) -> Any:
+        value = (among or self.parameters).get(name)
         if isinstance(value, QgsProperty):
             value = value.value(self.context.expressionContext())[0]
         return plain(value)
@@ -105,7 +107,9 @@ class Request:
                 chosen = choice_indices(definition, self.raw(name))
                 value = ", ".join(definition.options()[index] for index in chosen)
             elif self.is_given(name):
-                value = plain(definition.valueAsJsonObject(self.raw(name), self.context))
+                value = plain(
+                    definition.valueAsJsonObject(self.raw(name, self._given), self.context)
+                )
             else:
                 value = plain(definition.defaultValue())
             if not isinstance(value, str):

@@ -100,6 +100,9 @@ class Table(CellTable):
         columns = [self.column(i, [row[n] for row in rows]) for n, i in enumerate(indices)]
         return columns, np.array(points).reshape(-1, 4)
 
+    def first_rows(self, count: int) -> list[list[object]]:
+        return [list(map(_simple, row.attributes())) for row in islice(self.features(), count)]
+
     def has_elevations(self) -> bool:
         """Many programs write a Z of 0 for points that have none."""
         places = (place for row in self.features([]) for place in _vertices(row.geometry()))
@@ -121,7 +124,8 @@ class Table(CellTable):
 
     def features(self, fields: list[int] | None = None) -> Iterator[QgsFeature]:
         wanted = QgsFeatureRequest()
-        if fields is not None:
+        # QGIS picks fields by name in any case, and would give yttrium's Y for y.
+        if fields is not None and len(set(map(str.lower, self.fields.names()))) == len(self.fields):
             wanted.setSubsetOfAttributes(fields)
         # An invalid polygon would abort the run. Those that matter are repaired.
         unchecked = Qgis.ProcessingFeatureSourceFlag.SkipGeometryValidityChecks

@@ -172,6 +172,8 @@ class Outputs:
         refuse_clashes(self.destinations, self._inputs)
         for name, text in self.destinations.items():
             file = checked_destination(request, name, text)
+            if file and file.path.exists() and any(map(file.path.samefile, request.copied)):
+                raise InputError(f"{name} would overwrite the input '{file.path.name}'. Rename it.")
             if request.algorithm.parameterDefinition(name).type() == "folderDestination":
                 self._staging.folder_for(Path(text))
             elif file:

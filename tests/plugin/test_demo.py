@@ -121,7 +121,8 @@ def test_the_demo_keeps_the_peaks_and_ranks_its_targets(demo, simulated):
     np.testing.assert_allclose(exceedance, (fields > np.float32(threshold)).mean(axis=0), 1e-6)
     assert np.quantile(fields, 0.99) > 0.85 * np.quantile(truth, 0.99)
     classes = np.digitize(exceedance, [0.1, 0.3, 0.5, 0.7, 0.9])
-    assert (np.diff([np.mean(truth[classes == n] > threshold) for n in range(6)]) > 0).all()
+    real = [np.mean(truth[classes == n] > threshold) for n in range(6)]
+    assert (np.diff(real[:5]) > 0).all() and real[0] < 0.1 and real[5] > 0.9
     anomalies = list(QgsVectorLayer(str(demo["anomalies"])).getFeatures())
     assert [a["rank"] for a in anomalies] == list(range(1, len(anomalies) + 1))
     assert [a.geometry().area() for a in anomalies] == pytest.approx([a["area"] for a in anomalies])

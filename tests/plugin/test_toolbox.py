@@ -23,6 +23,7 @@ from orefield.scripts import reference
 from orefield.tests.plugin.support import command_line, krige, open_raster, run, run_command_line
 
 REQUIRED = {
+    "importdata": {"FILES"},
     "kdads": {"OUTPUT"},
     "validatesimulation": {"INPUT", "FIELD", "SCORES"},
     "comparegrademodels": {"INPUT", "FIELD", "SCORES"},

@@ -151,9 +151,9 @@ def test_splits_keep_holes_whole_and_differ_by_seed(samples):
 def test_a_copy_of_a_hole_is_held_out_with_it(samples):
     twice = samples.subset(np.append(np.arange(len(samples)), np.flatnonzero(samples.holes == 0)))
     twice.holes[len(samples) :] = 99
-    assert checked_holes(twice, False).hole_count == samples.hole_count
+    assert checked_holes(twice, RECOMMENDED).hole_count == samples.hole_count
     with pytest.raises(InputError, match="needs 6 that lie apart. There are 5"):
-        checked_holes(samples.subset(samples.holes < 5), False)
+        checked_holes(samples.subset(samples.holes < 5), RECOMMENDED)
 
 
 def test_the_variogram_finds_the_pole_of_dipping_layers(porphyry, rng):

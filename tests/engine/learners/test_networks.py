@@ -42,7 +42,7 @@ def test_a_patch_is_the_cells_round_its_point(rng):
     places = rng.uniform(0, 3000, (200, 2))
     grid = plan_patch_grid(places, Grid(0, 3000, 100, 30, 30), Grid(5, 5, 10, 1, 1), None)
     centres = grid.centres()
-    patches = CovariatePatches(grid, [centres[..., 0], centres[..., 1]]).patches(places)
+    patches = CovariatePatches(grid, [centres[..., 0], centres[..., 1]]).at(places)
     own_x, own_y = (places / 10).round().T * 10
     steps = 10 * np.arange(-4, 5)
     assert_array_equal(patches[:, 0, 0, :], own_x[:, None] + steps)

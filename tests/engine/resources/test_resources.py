@@ -9,6 +9,7 @@ from orefield.engine.covariate import Covariate
 from orefield.engine.drillholes.runs import in_hole_order
 from orefield.engine.drillholes.spacing import Reach, local_reach
 from orefield.engine.grades.grade_model import GradeModel
+from orefield.engine.grades.protocols import RECOMMENDED
 from orefield.engine.grades.splits import checked_holes, outer_splits
 from orefield.engine.resources.block_grid import BlockArea, BlockGrid
 from orefield.engine.resources.checks import check_domains
@@ -197,14 +198,14 @@ def test_the_reach_spans_the_gap_between_fences_of_close_holes():
 
 
 def test_twins_share_a_fold_and_the_holes_of_a_fan_do_not():
-    twinned = checked_holes(drilled(vein_grades, np.vstack([SQUARE, SQUARE[:5] + 2])), False)
+    twinned = checked_holes(drilled(vein_grades, np.vstack([SQUARE, SQUARE[:5] + 2])), RECOMMENDED)
     assert twinned.hole_count == 36
     for split in outer_splits(twinned, False, 0):
         held_out = set(twinned.holes[split].tolist())
         assert all((hole in held_out) == (36 + hole in held_out) for hole in range(5))
     fans = drilled(vein_grades)
     fans.coordinates[:, 0] *= -fans.coordinates[:, 2] / 100
-    assert checked_holes(fans, False).hole_count == 36
+    assert checked_holes(fans, RECOMMENDED).hole_count == 36
 
 
 def test_a_closely_drilled_erratic_pocket_does_not_smooth_the_rest(rng):

@@ -11,8 +11,8 @@ from orefield.engine.tables.column import Column
 NAN = np.nan
 
 
-def parse(cells, negatives="auto"):
-    return parse_assays(Column("lab.csv", "Cu", cells, range(1, len(cells) + 1)), negatives)
+def parse(cells, negatives="auto", name="Cu"):
+    return parse_assays(Column("lab.csv", name, cells, range(1, len(cells) + 1)), negatives)
 
 
 @pytest.mark.parametrize(
@@ -40,15 +40,39 @@ def parse(cells, negatives="auto"):
         (["-99", -999, "−9999", -9999.0, "-999.25", 1e30, "5"], [NAN] * 6 + [5]),
         ([-2, -2, -0.005, -0.005, 3, 8, -99], [1, 1, 0.0025, 0.0025, 3, 8, NAN]),
         ([float(np.float32(-0.005)), 0.3], [float(np.float32(0.005)) / 2, 0.3]),
-        ([-0.37, 1.2, 2.5], [-0.37, 1.2, 2.5]),
-        ([-1.3, -0.25, -7.1, 4.0, -9999], [-1.3, -0.25, -7.1, 4, NAN]),
-        ([-3, -2, -2, -1, -1, -1, 0, 1, 2], [-3, -2, -2, -1, -1, -1, 0, 1, 2]),
-        ([-151.5, -99, -42.5, 13], [-151.5, -99, -42.5, 13]),
+        ([-0.37, 1.2, 2.5], [0.185, 1.2, 2.5]),
+        ([-0.01, -5555, 0.2, 3, 0.04], [0.005, NAN, 0.2, 3, 0.04]),
+        ([-9, -9, 4.1, 6.5, 5.2], [NAN, NAN, 4.1, 6.5, 5.2]),
+        ([99999.999, "999999", ">99999", 12], [NAN, NAN, 99999, 12]),
+        (
+            ["ND", "n.d.", "X", "tr", "nil", "BLD", "<LD", "Not Assayed", 4],
+            [*[NAN] * 2, *[2] * 5, NAN, 4],
+        ),
+        (["ND", "n.d.", 4], [2, 2, 4]),
+        (["$1,800.00", "12.5 €"], [1800, 12.5]),
         ([-2, -2, -5], [-2, -2, -5]),
     ],
 )
 def test_cells_become_the_right_values(cells, expected):
     assert_array_equal(parse(cells)[0], expected)
+
+
+@pytest.mark.parametrize("name", ["Reading", "log_Cu", "Cu_residual"])
+@pytest.mark.parametrize(
+    "cells", [[-0.37, 1.2, 2.5], [-3, -2, -2, -1, -1, -1, 0, 1, 2], [-151.5, -99, -42.5, 13]]
+)
+def test_what_is_no_concentration_keeps_its_negatives(name, cells):
+    assert_array_equal(parse(cells, name=name)[0], cells)
+
+
+def test_each_sample_may_have_its_own_limit_but_logarithms_stay(rng):
+    limits, assays, logs = rng.uniform(1, 5, 50), rng.uniform(6, 90, 50), rng.normal(size=200)
+    assert_array_equal(parse([*-limits, *assays])[0], [*limits / 2, *assays])
+    assert_array_equal(parse(logs.tolist())[0], logs)
+
+
+def test_a_limit_in_another_unit_is_converted():
+    assert_array_equal(parse([">1.00%", "250"], name="Cu_ppm")[0], [10_000, 250])
 
 
 @pytest.mark.parametrize(

@@ -29,14 +29,14 @@ def test_lapland_copper_is_mapped_with_defaults():
     results = run("regressionkriging", **inputs, FIELD="Cu_ppm_511", OUTPUT="TEMPORARY_OUTPUT")
     copper = read_raster(results["OUTPUT"])
     assert results["R2"] > 0.3 and "cells of 100 m" in results["log"]
-    assert copper.min() > 0 and 35 < copper.mean() < 50
+    assert np.nanmin(copper) > 0 and 35 < np.nanmean(copper) < 50
 
 
 def test_the_usgs_survey_in_degrees_has_its_negative_codes_read(real_data):
     table = real_data / "usgs_ngs" / "geochem.csv"
     results = krige(table, FIELD="AS_ICP40", CRS="EPSG:4269", EXTENT=None, CELL_SIZE=10_000)
     assert "1,751 of 2,858 values are negative, taken as below detection" in results["log"]
-    assert 0 < np.median(read_raster(results["OUTPUT"])) < 12
+    assert 0 < np.nanmedian(read_raster(results["OUTPUT"])) < 12
 
 
 def test_walker_lake_is_kriged_as_well_as_gstat_does(real_data):

@@ -104,8 +104,10 @@ def test_lab_codes_give_the_map_of_their_values(survey, tmp_path):
         rows = [[x, y, cell] for (x, y, _), cell in zip(survey, cells, strict=False)]
         return write_csv(tmp_path / f"{cells[0]}.csv".strip("<"), [HEADER, *rows, *survey[5:]])
 
-    coded = krige(saved("<10", ">60", -4, -4, -9999))
-    assert_array_equal(read_raster(coded["OUTPUT"]), mapped(saved(5, 60, 2, 2, "")))
+    given = {"VARIOGRAM": "4 nugget + 150 spherical(600)"}  # so that no censored value is drawn
+    coded = krige(saved("<10", ">60", -4, -4, -9999), **given)
+    plain = krige(saved(5, 60, 2, 2, ""), **given)
+    assert_array_equal(read_raster(coded["OUTPUT"]), read_raster(plain["OUTPUT"]))
     assert "2 of 60 values are negative, taken as below detection" in coded["log"]
 
 
