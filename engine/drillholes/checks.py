@@ -35,14 +35,14 @@ def first_collars(collars: Collars, problems: Problems) -> dict[int, int]:
 
 
 def _have_no_elevation(positions: Floats, is_placed: Flags) -> Flags:
-    """A 0 that only a cliff could join to the nearest collars is a blank."""
+    """A 0 that only a cliff could join to the nearest collars above it is a blank."""
     is_zero = is_placed & (positions[:, 2] == 0)
     others = positions[is_placed & ~is_zero]
     if not is_zero.any() or len(others) < is_zero.sum():
         return np.zeros(len(positions), dtype=bool)
     near = others[nearest(others, positions[is_zero], _NEIGHBOURS)]
     across = np.linalg.norm(near[..., :2] - positions[is_zero, None, :2], axis=-1)
-    is_zero[is_zero] = (np.abs(near[..., 2]) > _LEAST_STEP + _STEEPEST * across).all(axis=1)
+    is_zero[is_zero] = (near[..., 2] > _LEAST_STEP + _STEEPEST * across).all(axis=1)
     return is_zero
 
 

@@ -25,6 +25,19 @@ _ELEMENT = re.compile(
 _ASSAY_WORD = re.compile(
     rf"{_UNIT.pattern}|g|mg|mgkg|[uμ]gkg|og\d*|ol|ore|over\w*|grav?\d*|(fa|aa|aas|ar|me|ms|icp\w*|inaa)\d*"
 )
+_ABOUT_AN_ASSAY = {
+    "flag",
+    "flg",
+    "q",
+    "t",
+    "qual",
+    "qualifier",
+    "unit",
+    "units",
+    "method",
+    "dl",
+    "lod",
+}
 _SIGNED = re.compile(
     r"log\d*|ln|clr|ilr|alr|resid\w*|z?scores?|anom\w*|diff\w*|delta|pc\d+|factor\d*|tmi|rtp"
     r"|magnetics?|gravity|bouguer|sp|elev\w*|rl|temp\w*|eh|orp"
@@ -49,7 +62,8 @@ def element_of(name: str) -> str:
     """
     first, *rest = words_of(name) or [""]
     symbol = first if _ELEMENT.fullmatch(first) else _UNIT.sub("", first)
-    if not _ELEMENT.fullmatch(symbol) or is_signed(name):
+    is_remark = _ABOUT_AN_ASSAY & set(rest[-1:]) and rest[-2:] != ["g", "t"]
+    if not _ELEMENT.fullmatch(symbol) or is_signed(name) or is_remark:
         return ""
     return symbol if not rest or any(map(_ASSAY_WORD.fullmatch, rest)) else ""
 

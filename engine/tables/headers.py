@@ -40,8 +40,9 @@ def titles_above(rows: Rows) -> int:
         return 0
     scores = {n: usual_names(rows[n]) * (not any(map(looks_numeric, rows[n]))) for n in filled}
     best, first = max(filled, key=scores.__getitem__), filled[0]
-    is_wider = sum(map(bool, rows[best])) >= sum(map(bool, rows[first]))
-    return best if scores[best] > usual_names(rows[first]) and is_wider else 0
+    width, first_width = (sum(map(bool, rows[number])) for number in (best, first))
+    is_plain = scores[best] >= SURELY_A_HEADER or (scores[best] and first_width == 1 < width)
+    return best if is_plain and width >= first_width else 0
 
 
 def without_footer(rows: Rows) -> Rows:

@@ -69,6 +69,7 @@ def input_layers(request: Request) -> list[tuple[str, QgsMapLayer]]:
         elif definition.type() == "raster":
             layers = [request.optional("RasterLayer", name)]
         else:
-            layers = layer_list(request, name) if definition.type() == "multilayer" else []
+            are_layers = definition.type() == "multilayer" and definition.layerType().name != "File"
+            layers = layer_list(request, name) if are_layers else []
         found += [(name, layer) for layer in layers if layer is not None]
     return found

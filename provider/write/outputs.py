@@ -10,6 +10,7 @@ from typing import Any
 
 from qgis.core import Qgis, QgsMapLayer
 
+from ...engine.errors import InputError
 from ...engine.samples import ReportRequest
 from ..framework.job import Job
 from ..framework.layers import input_layers

@@ -52,7 +52,7 @@ def test_what_would_be_averaged_over_is_refused(more, cause):
 @given(st.lists(st.tuples(st.integers(1, 999), st.integers(1, 999)), min_size=1), st.randoms())
 def test_a_row_for_each_element_gives_the_wide_table(assays, random):
     rows = [
-        [f"S{n}", n, 0, element, value, unit]
+        [f"S{n}", n, 9, element, value, unit]
         for n, (gold, copper) in enumerate(assays)
         for element, value, unit in [("Au", gold, "ppb"), ("Cu", copper, "ppm")]
     ]

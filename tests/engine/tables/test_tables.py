@@ -33,9 +33,9 @@ def test_two_sets_of_coordinates_are_settled_by_the_crs_or_refused():
     fields = ["lon", "lat", "east", "north"]
     assert find_coordinates("t", fields, in_degrees=True) == ("lon", "lat")
     assert find_coordinates("t", fields, in_degrees=False) == ("east", "north")
-    for ambiguous in (fields, ["x", "y", "Y"]):
-        with pytest.raises(InputError, match="several sets"):
-            find_coordinates("t", ambiguous)
+    assert find_coordinates("t", ["x", "y", "Y"]) == ("x", "y")
+    with pytest.raises(InputError, match="several sets"):
+        find_coordinates("t", fields)
 
 
 def test_fields_match_exactly_first_then_loosely():

@@ -230,7 +230,6 @@ def test_parameters_override_the_names(tmp_path):
         (headed(ASSAYS="hole_id,from,depth_from,to,Cu"), {}, "may be any of from, depth_from"),
         (headed(ASSAYS="hole_id,a,to,sample_id,Cu"), {}, r"no depth from .* \(FROM_FIELD\)"),
         (headed(COLLARS="hole_id,x,y,note"), {}, r"no elevation .* \(Z_FIELD\)"),
-        ({"SURVEYS": [["Survey", "", "of", "2019"], *TABLES["SURVEYS"]]}, {}, "looks like a title"),
         (
             {"SURVEYS": [["hole_id", "md", "azi", "incl"], ["007", 0, 0, 2]]},
             {},

@@ -123,16 +123,15 @@ def edited(path, rows, old, new):
     return path
 
 
+@pytest.mark.parametrize("title", [["Batch 7"], ["Batch 7", "May", ""]])
+def test_titles_and_cover_sheets_are_passed_over(survey, survey_csv, tmp_path, title):
+    rows = [title, HEADER, *survey]
+    book = workbook(tmp_path / "a.xlsx", [["Cover"], ["Client", "None"]], rows)
+    for source in (write_csv(tmp_path / "a.csv", rows), book):
+        assert_array_equal(mapped(source), mapped(survey_csv))
+
+
 BROKEN = {
-    "title": (lambda p, r: write_csv(p, [["Batch 7"], HEADER, *r]), "'Batch 7'.*title"),
-    "wide title": (
-        lambda p, r: write_csv(p, [["Batch 7", "May", ""], HEADER, *r]),
-        "Batch 7.*title",
-    ),
-    "xlsx title": (
-        lambda p, r: workbook(p.with_suffix(".xlsx"), [["Batch 7"], HEADER, *r]),
-        "'Batch 7'.*title",
-    ),
     "quote": (lambda p, r: edited(p, [HEADER, *r], f",{r[4][2]}", ',"1'), "line 6.*quote"),
     "comma": (lambda p, r: edited(p, [HEADER, *r], f",{r[4][2]}", ",1,25"), "line 6 has 4 cells"),
     "word": (lambda p, r: edited(p, [HEADER, *r], f",{r[4][2]}", ",lost"), "row 5: 'lost'"),
