@@ -18,7 +18,7 @@ from .locations import Reading
 from .names import Role, bare, coordinate_pairs, folded, listed, words_of
 from .qualifiers import qualifier_fields, read_marks
 from .restated import in_one_unit, repeats_of, with_repeats
-from .row_kinds import CAPTION_ROWS, are_left_out, captions, says_what_rows_are
+from .row_kinds import CAPTION_ROWS, are_left_out, captions, says_what_rows_are, totals_at_the_end
 from .table import CellTable
 from .units import unit_named
 
@@ -44,6 +44,8 @@ class _SamplesOnly(CellTable):
     def __init__(self, table: CellTable, reading: Reading) -> None:
         super().__init__(table.name, table.names)
         self._table, self._reading, self.has_geometry = table, reading, table.has_geometry
+        if not table.names:
+            raise InputError(f"'{table.name}' has no fields.")
         self._captions, self._units = captions(table.first_rows(CAPTION_ROWS))
         self._is_long = _first(table.names, _ELEMENT) is not None
 
@@ -61,7 +63,7 @@ class _SamplesOnly(CellTable):
         kinds = [i for i, name in enumerate(names) if says_what_rows_are(name)]
         units = [i for i in range(len(names)) if _measured_by(names, i) in indices]
         repeats = {index: repeats_of(names, index) for index in indices}
-        wanted = list(dict.fromkeys([*indices, *kinds, *units, *sum(repeats.values(), [])]))
+        wanted = list(dict.fromkeys([0, *indices, *kinds, *units, *sum(repeats.values(), [])]))
         columns, points = self._table.read(wanted, with_points)
         found, is_kept = (
             dict(zip(wanted, columns, strict=True)),
@@ -72,6 +74,9 @@ class _SamplesOnly(CellTable):
                 f"In '{self.name}', rows of methods, units or limits are passed over: "
                 f"{self._captions}."
             )
+        if totals := totals_at_the_end(found[0]):
+            note(f"In '{self.name}', rows of totals at the end are passed over: {totals}.")
+            is_kept[-totals:] = False
         for index in kinds:
             if (is_marked := are_left_out(found[index])).any():
                 note(

@@ -26,6 +26,7 @@ _CAPTION = re.compile(
     "(lower|upper|l|u)?(detection|detectionlimits?|limits?|dl)|lod|lld|lor|mdl|loq"
     "|(analytical|analysis)?(units?|methods?|scheme)(code|symbol)?|description|analyte"
 )
+_TOTAL = re.compile("(grand)?totals?|sum|mean|average|median|count|maximum|minimum")
 CAPTION_ROWS = 8
 
 
@@ -41,6 +42,12 @@ def are_left_out(column: Column) -> Flags:
     )
     marked = [bool(mark.fullmatch(bare(str(column.cells[first])))) for first in firsts]
     return np.array(marked, dtype=bool)[of_cell]
+
+
+def totals_at_the_end(first: Column) -> int:
+    """How many of the last rows are labelled, in the first column, as a spreadsheet's sums."""
+    last = [bool(_TOTAL.fullmatch(bare(str(cell)))) for cell in first.cells[-CAPTION_ROWS:]]
+    return len(last) - last.index(True) if any(last) else 0
 
 
 def mixed_media(column: Column) -> str:

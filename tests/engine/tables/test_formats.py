@@ -33,7 +33,7 @@ LAYOUTS = {
     "certificate": (
         "Job 7;;;\nSamples;40;;\n;;;ICP\nSample;X;Y;Cu\nUnits;;;ppm\nLOR;;;0.5\n",
         "a;{};{};{}",
-        "\nIS means insufficient sample\n",
+        "Total;;;77\n\nIS means insufficient sample\n",
     ),
 }
 
