@@ -11,8 +11,8 @@ from ..provider.framework.request import Request
 from ..provider.read.covariates import Covariates
 from ..provider.read.samples import read_samples
 from ..scripts.headless import start_qgis
+from .support.timing import header, row
 from .surveys import real_surveys
-from .timing import header, row
 from .two_pythons import in_engine
 
 
@@ -46,7 +46,7 @@ def main() -> None:
 
 def measure(inputs: dict[str, Any], folds: int = 10) -> Accuracy:
     """Random five-fold splits by place, repeated for a small survey. `folds` are the map's own."""
-    held_out = in_engine("benchmarks.held_out_maps:held_out", *_read(inputs), folds)
+    held_out = in_engine("benchmarks.support.held_out_maps:held_out", *_read(inputs), folds)
     observed, lower, upper, distance, *estimates = held_out
     ours, kriging, *forests = np.sqrt(np.mean((estimates - observed) ** 2, axis=1)).tolist()
     within = (lower <= observed) & (observed <= upper)

@@ -12,7 +12,7 @@ from ..engine.geostats.covariance import semivariances
 from ..engine.geostats.gaussian_simulation import GaussianSimulation, SimpleKriging
 from ..engine.geostats.variogram import Structure, Variogram
 from ..engine.runtime.arrays import Floats
-from .timing import header, row, timed
+from .support.timing import header, row, timed
 
 _SHAPE, _STEP, _HOLES, _REALISATIONS = (100, 100, 25), 4.0, 80, 50
 # The R script has the same.

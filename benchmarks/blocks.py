@@ -21,8 +21,8 @@ from ..engine.resources.block_grid import BlockGrid
 from ..engine.resources.geology import Geology
 from ..engine.samples import Samples
 from .deposits import composites_of
-from .scikit_forests import from_scikit, scikit_twin
-from .timing import header, row, timed
+from .support.scikit_forests import from_scikit, scikit_twin
+from .support.timing import header, row, timed
 
 _PAPERS_COMPOSITES, _SWARMS = 4526, 10
 

@@ -8,8 +8,8 @@ from qgis.core import QgsFeatureRequest, QgsVectorLayer
 
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
+from .support.timing import header, row, timed
 from .surveys import real_surveys
-from .timing import header, row, timed
 
 
 def main() -> None:

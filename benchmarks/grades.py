@@ -7,7 +7,7 @@ from pathlib import Path
 from ..engine.grades.comparison import CASE_A, CASE_D, CEILING, FOREST, IDW, KRIGING, SVM
 from ..scripts.demo import process
 from .deposits import real_deposits
-from .timing import header, row
+from .support.timing import header, row
 
 _REPEATS = 2
 

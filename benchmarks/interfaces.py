@@ -13,8 +13,8 @@ from qgis.core import QgsProcessingFeedback
 from ..provider.framework.clock import COMPUTING, FIGURES, PHASES, READING, START_UP, WRITING
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
+from .support.timing import header, row, timed
 from .surveys import SIDE, SQUARE, write_covariates, write_faults, write_survey
-from .timing import header, row, timed
 from .two_pythons import in_engine
 
 _SEED = 9  # nothing was tuned to these inputs

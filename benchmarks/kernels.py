@@ -10,9 +10,9 @@ from ..engine.geostats.kriging import Kriging
 from ..engine.geostats.variogram_text import parse_variogram
 from ..engine.learners.growing import grow_forest
 from ..engine.runtime.arrays import Floats
-from .scikit_forests import from_scikit
+from .support.scikit_forests import from_scikit
+from .support.timing import header, row, timed
 from .surveys import SIDE, random_survey
-from .timing import header, row, timed
 
 
 def main() -> None:

@@ -23,8 +23,8 @@ from ..engine.resources.tonnage import tally_parcels
 from ..engine.runtime.arrays import Floats
 from ..engine.tables.units import USUAL_DENSITY
 from ..scripts.demo import process
-from .block_files import read_blocks
 from .deposits import samples_of
+from .support.block_files import read_blocks
 
 _BLOCK_TONNES = math.prod(BLOCKS.size) * USUAL_DENSITY
 _WASTE_BLOCKS_PER_SCORED = 10

@@ -11,9 +11,9 @@ from qgis.core import QgsProcessingException, QgsProcessingFeedback
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
 from .memory import measure
-from .sample_runs import sample_inputs
+from .support.sample_runs import sample_inputs
+from .support.timing import header, row
 from .surveys import SIDE, SQUARE, write_survey
-from .timing import header, row
 from .two_pythons import in_engine
 
 _SECONDS_BEFORE_CANCEL = 0.7

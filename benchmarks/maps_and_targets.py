@@ -17,7 +17,7 @@ from ..engine.simulation.anomalies import find_anomalies
 from ..engine.simulation.ensemble import bounds
 from ..engine.simulation.local_distributions import LocalDistributions
 from ..engine.simulation.simulation import PreparedSimulation, Simulation
-from .timing import header, row
+from .support.timing import header, row
 
 # The methods were tuned on seeds below 100.
 _SEEDS = range(100, 140)

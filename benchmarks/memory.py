@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import psutil
 
 from ..scripts.demo import process
+from .support.timing import header, row
 from .surveys import SIDE, SQUARE, write_survey
-from .timing import header, row
 
 _SAMPLES, _CELLS_PER_SIDE = 100_000, 5000
 

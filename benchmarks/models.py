@@ -6,8 +6,8 @@ from pathlib import Path
 from ..scripts.demo import process
 from .deposits import real_deposits
 from .memory import measure
-from .sample_runs import sample_inputs
-from .timing import header
+from .support.sample_runs import sample_inputs
+from .support.timing import header
 
 
 def main() -> None:

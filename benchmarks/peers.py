@@ -18,6 +18,7 @@ from ..engine.grid import Grid
 from ..engine.runtime.arrays import Floats
 from ..scripts.demo import process
 from .memory import Cost, cost_of
+from .support.timing import header, row, timed
 from .surveys import (
     SIDE,
     SQUARE,
@@ -27,7 +28,6 @@ from .surveys import (
     write_faults,
     write_survey,
 )
-from .timing import header, row, timed
 from .two_pythons import in_engine
 
 _RIVALS = Path(__file__).parent / "rivals"

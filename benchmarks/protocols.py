@@ -8,7 +8,7 @@ from ..engine.mapping.model_names import BACKBONES
 from ..scripts.demo import process
 from ..scripts.headless import start_qgis
 from .comparison import read_scores, real_fields, small_district
-from .timing import header, row
+from .support.timing import header, row
 
 _MODELS = [f"{backbone}{hybrid}" for backbone in BACKBONES for hybrid in ("", "-OK")]
 

@@ -12,9 +12,9 @@ from scipy.spatial import KDTree
 
 from ..engine.runtime.arrays import Floats
 from ..scripts.demo import process
-from .block_files import read_blocks
 from .deposits import real_deposits
-from .timing import header, row
+from .support.block_files import read_blocks
+from .support.timing import header, row
 
 _LARGE = 0.05  # of the model's volume, or of its metal
 _CUTOFFS = {"CU": 0.2, "Cu_pct": 0.2, "P2O5": 5.0}

@@ -23,7 +23,7 @@ from ..engine.simulation.settings import (
 )
 from ..engine.simulation.simulation import Simulation
 from ..engine.validation.scores import Scores, correlation, fair_crps
-from .timing import header, row
+from .support.timing import header, row
 
 _REALISATIONS = 20
 

@@ -23,8 +23,8 @@ from ..engine.simulation.settings import RECOMMENDED, WITH_AN_IMAGE, Settings
 from ..engine.simulation.simulation import Simulation
 from .memory import measure
 from .realisations import training_image
+from .support.timing import header, row, timed
 from .surveys import SIDE, write_survey
-from .timing import header, row, timed
 
 _NODES, _CANDIDATES, _SIDE, _REALISATIONS = 24, 2048, 150, 3
 

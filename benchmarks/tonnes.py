@@ -13,7 +13,7 @@ from ..engine.datasets.drilling import Programme
 from ..engine.datasets.ground import KINDS, make_deposit
 from ..engine.parallel import limited_threads
 from .known_truth import Outcome, Reported, Truth, programmes, through_qgis_process
-from .timing import header, row
+from .support.timing import header, row
 
 Route = Callable[[Truth, Programme, int], Reported]
 _NEAR = 0.2

@@ -19,8 +19,8 @@ from ..engine.mapping.points import Encoding, Points
 from ..engine.parallel import spread
 from ..engine.runtime.arrays import Flags, Floats
 from ..engine.validation.folds import spatial_folds
+from .support.timing import header, row
 from .surveys import SIDE, random_survey
-from .timing import header, row
 
 _OUTER_FOLDS_TIMED = 2  # of ten: all ten would keep the peer busy for half an hour
 _PEERS = {

@@ -13,7 +13,7 @@ from ..runtime.arrays import Flags, Floats
 from . import drill_columns as roles
 from .analytes import element_of
 from .column import Column
-from .headers import SAMPLE_ID
+from .files.headers import SAMPLE_ID
 from .locations import Reading
 from .names import Role, bare, coordinate_pairs, folded, listed, words_of
 from .qualifiers import qualifier_fields, read_marks

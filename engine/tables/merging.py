@@ -14,7 +14,7 @@ from .assay_table import as_assays
 from .assays import parse_variable
 from .column import Column
 from .drill_columns import HOLE, is_clerical
-from .headers import SAMPLE_ID
+from .files.headers import SAMPLE_ID
 from .interval_fields import is_numeric
 from .locations import Reading
 from .names import bare, distinct_names, folded, listed, named_field

@@ -12,8 +12,8 @@ import numpy as np
 from ..errors import InputError
 from ..runtime.arrays import Floats
 from .column import Column
-from .formats import read_rows
-from .headers import Rows
+from .files.formats import read_rows
+from .files.headers import Rows
 from .names import Role, find_field, listed
 
 # A table, a text file's path, a data frame, or columns by name.

@@ -13,11 +13,11 @@ import numpy as np
 from osgeo import gdal
 from qgis.core import QgsProcessingUtils, QgsVectorLayer
 
-from ...engine.resources.block_table import read_block_table
 from ...engine.runtime.arrays import Floats
-from ...engine.tables.formats import FOREIGN_ENDINGS, read_rows, titles_in
-from ...engine.tables.geosoft_grid import read_geosoft_grid
-from ...engine.tables.headers import (
+from ...engine.tables.files.block_table import read_block_table
+from ...engine.tables.files.formats import FOREIGN_ENDINGS, read_rows, titles_in
+from ...engine.tables.files.geosoft_grid import read_geosoft_grid
+from ...engine.tables.files.headers import (
     ROWS_SEARCHED,
     SURELY_A_HEADER,
     Rows,
@@ -88,7 +88,7 @@ def _file_of(request: Request, value: Any, is_raster: bool) -> tuple[Path | None
             and file.suffix.lower() in (".csv", *WORKBOOKS)
             and usual_names(value.fields().names()) < SURELY_A_HEADER
         ):
-            return file, table_name(value) if file.suffix.lower() in WORKBOOKS else ""
+            return file, table_name(value) if "|layer" in value.source() else ""
     return None, ""
 
 

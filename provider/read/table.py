@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -26,8 +27,8 @@ from qgis.PyQt.QtCore import QDate, QDateTime, Qt, QTime, QUrl, QUrlQuery
 from ...engine.errors import InputError
 from ...engine.runtime import limits
 from ...engine.runtime.arrays import Floats
-from ...engine.tables import delimited
 from ...engine.tables.column import ENCODING_REMEDY, UNDECODABLE, Column
+from ...engine.tables.files import delimited
 from ...engine.tables.names import find_field, folded
 from ...engine.tables.numbers import looks_numeric
 from ...engine.tables.table import CellTable
@@ -90,10 +91,10 @@ class Table(CellTable):
                 f"'{self.name}' holds lines or polygons. Samples must be points, or have X and Y "
                 "fields chosen. The Centroids algorithm makes points."
             )
-        rows, points = [], []
+        # Tuples of plain values cost the garbage collector nothing. Of one index, it gives no tuple.
+        rows, points, pick = [], [], itemgetter(*indices, *indices[:1]) if indices else tuple
         for record, feature in enumerate(self.features(indices)):
-            cells = feature.attributes()
-            rows.append([cells[index] for index in indices])
+            rows.append(pick(feature.attributes()))
             if with_points:
                 points += [(*place, record) for place in _vertices(feature.geometry())]
         self.count = len(rows)

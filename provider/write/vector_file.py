@@ -22,7 +22,7 @@ from qgis.core import (
 )
 
 from ...engine.errors import InputError
-from ...engine.tables.spreadsheet_safety import as_inert_text
+from ...engine.tables.files.spreadsheet_safety import as_inert_text
 from ..framework.crs import Crs
 from .destinations import FileDestination
 

@@ -3,7 +3,7 @@ import pytest
 
 pytest.importorskip("qgis.core")
 
-from orefield.benchmarks.sample_runs import sample_inputs
+from orefield.benchmarks.support.sample_runs import sample_inputs
 from orefield.scripts.headless import start_qgis
 from orefield.tests.plugin.support import run, write_csv
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from orefield.benchmarks.sample_runs import sample_inputs
+from orefield.benchmarks.support.sample_runs import sample_inputs
 from orefield.provider.plugin import about
 from orefield.scripts.demo import process
 from orefield.tests.plugin.support import RELEASED, column, open_raster, read_raster, read_table

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from orefield.benchmarks.deposits import composites_of
-from orefield.benchmarks.scikit_forests import scikit_twin
+from orefield.benchmarks.support.scikit_forests import scikit_twin
 from orefield.engine.datasets.synthetic_porphyry import make_porphyry
 from orefield.engine.drillholes.spacing import Reach
 from orefield.engine.errors import InputError

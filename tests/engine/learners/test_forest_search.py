@@ -7,7 +7,7 @@ import pytest
 from sklearn import metrics
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestRegressor
 
-from orefield.benchmarks.scikit_forests import from_scikit
+from orefield.benchmarks.support.scikit_forests import from_scikit
 from orefield.engine.learners.forest_search import InnerFold, Labelled, SearchSpace, SharedForests
 from orefield.engine.learners.growing import grow_forest
 from orefield.engine.learners.lattice_evaluation import Lattice, LatticeTrees

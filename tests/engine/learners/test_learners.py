@@ -5,7 +5,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import Ridge as PlainRidge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
-from orefield.benchmarks.scikit_forests import from_scikit
+from orefield.benchmarks.support.scikit_forests import from_scikit
 from orefield.engine.learners.backbones import fit_backbone
 from orefield.engine.learners.explanation import shap_values
 from orefield.engine.learners.forest import UNTUNED, OutOfBagForest

@@ -8,7 +8,7 @@ from sklearn.model_selection import GridSearchCV, ParameterGrid, PredefinedSplit
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
-from orefield.benchmarks.scikit_forests import from_scikit
+from orefield.benchmarks.support.scikit_forests import from_scikit
 from orefield.engine.learners import grids
 from orefield.engine.learners.backbones import ensemble_kind
 from orefield.engine.learners.learner import Inputs

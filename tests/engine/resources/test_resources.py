@@ -200,7 +200,7 @@ def test_the_reach_spans_the_gap_between_fences_of_close_holes():
 def test_twins_share_a_fold_and_the_holes_of_a_fan_do_not():
     twinned = checked_holes(drilled(vein_grades, np.vstack([SQUARE, SQUARE[:5] + 2])), RECOMMENDED)
     assert twinned.hole_count == 36
-    for split in outer_splits(twinned, False, 0):
+    for split in outer_splits(twinned, RECOMMENDED, 0):
         held_out = set(twinned.holes[split].tolist())
         assert all((hole in held_out) == (36 + hole in held_out) for hole in range(5))
     fans = drilled(vein_grades)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from orefield.engine import InputError, read_samples
-from orefield.engine.resources.block_table import read_block_table
-from orefield.engine.tables.geosoft_grid import read_geosoft_grid
+from orefield.engine.tables.files.block_table import read_block_table
+from orefield.engine.tables.files.geosoft_grid import read_geosoft_grid
 from orefield.engine.tables.table import CellTable
 
 # What stands above the rows, how a row is written, and what stands below.

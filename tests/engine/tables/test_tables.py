@@ -6,10 +6,10 @@ from numpy.testing import assert_array_equal
 
 from orefield.engine.errors import InputError
 from orefield.engine.tables.column import Column
-from orefield.engine.tables.delimited import check_text_table
+from orefield.engine.tables.files.delimited import check_text_table
+from orefield.engine.tables.files.spreadsheet_safety import as_inert_text
 from orefield.engine.tables.labels import label_classes
 from orefield.engine.tables.names import find_coordinates, find_field
-from orefield.engine.tables.spreadsheet_safety import as_inert_text
 
 
 @pytest.mark.parametrize(

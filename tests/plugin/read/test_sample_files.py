@@ -127,7 +127,7 @@ def edited(path, rows, old, new):
 def test_titles_and_cover_sheets_are_passed_over(survey, survey_csv, tmp_path, title):
     rows = [title, HEADER, *survey]
     book = workbook(tmp_path / "a.xlsx", [["Cover"], ["Client", "None"]], rows)
-    for source in (write_csv(tmp_path / "a.csv", rows), book):
+    for source in (write_csv(tmp_path / "a.csv", rows), book, QgsVectorLayer(str(book))):
         assert_array_equal(mapped(source), mapped(survey_csv))
 
 

@@ -22,7 +22,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QThread
 
-from orefield.benchmarks.sample_runs import sample_inputs
+from orefield.benchmarks.support.sample_runs import sample_inputs
 from orefield.provider.plugin import about
 from orefield.provider.worker import worker_pool
 from orefield.provider.worker.pythons import in_environment

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from processing.core.ProcessingConfig import ProcessingConfig
 from qgis.core import QgsProcessingException, QgsProcessingFeedback
 
-from orefield.benchmarks.sample_runs import sample_inputs
+from orefield.benchmarks.support.sample_runs import sample_inputs
 from orefield.provider.plugin.settings import SCHEDULER
 from orefield.scripts.dev import enabled_profile
 from orefield.tests.dask_cluster import DaskCluster, wait_until

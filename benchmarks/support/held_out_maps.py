@@ -5,13 +5,13 @@ import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import KFold
 
-from ..engine.covariate import Covariate
-from ..engine.geostats.kriging import ALL_SAMPLES, Kriging
-from ..engine.geostats.variogram_fit import fit_variogram
-from ..engine.mapping.points import Encoding, Points
-from ..engine.mapping.regression_kriging import RegressionKriging, one_sample_per_site
-from ..engine.parallel import limited_threads
-from ..engine.runtime.arrays import Floats, Integers
+from ...engine.covariate import Covariate
+from ...engine.geostats.kriging import ALL_SAMPLES, Kriging
+from ...engine.geostats.variogram_fit import fit_variogram
+from ...engine.mapping.points import Encoding, Points
+from ...engine.mapping.regression_kriging import RegressionKriging, one_sample_per_site
+from ...engine.parallel import limited_threads
+from ...engine.runtime.arrays import Floats, Integers
 
 
 def held_out(

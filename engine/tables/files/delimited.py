@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
+from ...errors import InputError
 
 DELIMITERS = ",;\t|"
 _LINES_LOOKED_AHEAD = 30

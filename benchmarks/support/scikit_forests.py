@@ -10,11 +10,11 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.tree._tree import NODE_DTYPE, Tree
 
-from ..engine.grades.domain_stage import Classifiers
-from ..engine.grades.grade_model import FittedGradeModel
-from ..engine.learners.lattice_evaluation import Lattice
-from ..engine.learners.tree_evaluation import Trees
-from ..engine.runtime.arrays import Floats
+from ...engine.grades.domain_stage import Classifiers
+from ...engine.grades.grade_model import FittedGradeModel
+from ...engine.learners.lattice_evaluation import Lattice
+from ...engine.learners.tree_evaluation import Trees
+from ...engine.runtime.arrays import Floats
 
 # Their names for our arrays, from `left` to `weight`.
 _ARRAYS = {

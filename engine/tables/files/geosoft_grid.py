@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..runtime import limits
-from ..runtime.arrays import Floats
+from ...errors import InputError
+from ...runtime import limits
+from ...runtime.arrays import Floats
 
 _HEADER, _BLOCK_HEADER, _COMPRESSED = 512, 16, 1024
 _KINDS = "uif"

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from . import drill_columns as roles
-from .analytes import element_of
-from .names import bare, coordinate_pairs
-from .numbers import looks_numeric
+from .. import drill_columns as roles
+from ..analytes import element_of
+from ..names import bare, coordinate_pairs
+from ..numbers import looks_numeric
 
 type Rows = list[list[str]]
 

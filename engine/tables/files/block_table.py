@@ -6,15 +6,15 @@ import re
 
 import numpy as np
 
-from ..errors import InputError
-from ..runtime import limits
-from ..runtime.arrays import Floats
-from ..tables.analytes import element_of
-from ..tables.assays import parse_assays
-from ..tables.names import bare, listed, named_field
-from ..tables.numbers import parse_numbers
-from ..tables.table import CellTable
-from ..tables.units import is_density
+from ...errors import InputError
+from ...runtime import limits
+from ...runtime.arrays import Floats
+from ..analytes import element_of
+from ..assays import parse_assays
+from ..names import bare, listed, named_field
+from ..numbers import parse_numbers
+from ..table import CellTable
+from ..units import is_density
 
 _CENTRE = "(centroid|centre|center|mid)?{0}(c|centre|center|world)?"
 _SIZE = "{0}(inc|size|dim|length)|(d|size|dim){0}"

@@ -7,11 +7,11 @@ import re
 from itertools import islice
 from pathlib import Path
 
-from ..errors import InputError
-from ..runtime import limits
+from ...errors import InputError
+from ...runtime import limits
+from ..numbers import looks_numeric
 from .delimited import DELIMITERS, check_text_table
 from .headers import ROWS_SEARCHED, Rows, titles_above, without_footer
-from .numbers import looks_numeric
 
 # QGIS opens none of these as a table.
 FOREIGN_ENDINGS = (".txt", ".dat", ".xyz", ".out", ".gslib", ".gsl", ".eas", ".prn")

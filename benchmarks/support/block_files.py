@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..engine.runtime.arrays import Floats
+from ...engine.runtime.arrays import Floats
 
 
 def read_blocks(path: Path) -> tuple[Floats, Floats]:
