@@ -97,7 +97,8 @@ def _typed(
         return [
             (first.name, np.array([None if c in (None, "") else str(c) for c in cells], object))
         ]
-    negatives = reading.negatives if element_of(first.name) else "data"
+    # A lone Y is more often a northing than yttrium.
+    negatives = reading.negatives if element_of(first.name) and bare(first.name) != "y" else "data"
     variables = []
     for column, marks in parts:
         variable, notes = parse_variable(column, negatives, marks)

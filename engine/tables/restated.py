@@ -58,13 +58,14 @@ def is_ore_grade(name: str) -> bool:
 def with_repeats(assays: Column, repeats: Column, negatives: str) -> tuple[Column, int]:
     """Over-range assays give way to their ore-grade repeats. Also how many did."""
     is_named = is_ore_grade(repeats.name) and not is_ore_grade(assays.name)
-    if not is_named and not any(str(cell).lstrip()[:1] in (">", "≥") for cell in set(assays.cells)):
+    own, other = (each.unit or unit_in_name(each.name) for each in (assays, repeats))
+    signs = (str(cell).lstrip()[:1] for cell in assays.cells)
+    if not is_named and not (own and other and any(sign in (">", "≥") for sign in signs)):
         return assays, 0
     rows = [row for row, cell in enumerate(repeats.cells) if looks_numeric(cell)]
     if not rows:
         return assays, 0
     first, second = (parse_variable(each.subset(rows), negatives)[0] for each in (assays, repeats))
-    own, other = (each.unit or unit_in_name(each.name) for each in (assays, repeats))
     values = second.values * (PPM_IN[other] / PPM_IN[own] if own and other else 1)
     is_over = first.censored == ABOVE_LIMIT
     is_higher = values >= _LEAST_SHARE_OF_THE_LIMIT * first.values

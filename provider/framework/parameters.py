@@ -28,6 +28,9 @@ def explained(definition: Definition, tip: str) -> Definition:
     return definition
 
 
+HOLDS_BLOCKS = "orefield_holds_blocks"
+
+
 def advanced(definition: Definition, tip: str) -> Definition:
     definition.setFlags(definition.flags() | Qgis.ProcessingParameterFlag.Advanced)
     return explained(definition, tip)
@@ -159,7 +162,9 @@ def raster_layer(name: str, title: str) -> Definition:
 
 
 def block_model() -> Definition:
-    return explained(raster_layer("INPUT", "Block model"), "An output of Grade model.")
+    definition = raster_layer("INPUT", "Block model")
+    definition.setMetadata({HOLDS_BLOCKS: True})
+    return explained(definition, "An output of Grade model, or the path of a CSV file of blocks.")
 
 
 def mapped_area() -> list[Definition]:

@@ -29,57 +29,59 @@ from ...engine.tables.names import named_field
 from ...engine.tables.table import CellTable
 from ..framework.crs import Crs
 from ..framework.layers import source_file, table_name
+from ..framework.parameters import HOLDS_BLOCKS
 from ..framework.request import Request
 from ..write.block_models import block_details
 from ..write.geotiff import Layout, write_geotiff
 from ..write.staging import new_folder
 
 WORKBOOKS = (".xlsx", ".xls", ".ods")
-_KINDS = ("source", "vector", "raster", "multilayer")
+TABLE, RASTER, BLOCKS = "table", "raster", "blocks"
+_TYPES = ("source", "vector", "raster", "multilayer")
 
 
 def use_readable_copies(request: Request) -> None:
     """The request's parameters then name the copies. It keeps the originals for the record."""
     field = request.raw("FIELD") if isinstance(request.raw("FIELD"), str) else ""
 
-    def readable(value: Any, is_raster: bool) -> Any:
+    def readable(value: Any, kind: str) -> Any:
         if isinstance(value, list):
-            return [readable(item, is_raster) for item in value]
-        path, sheet = _file_of(request, value, is_raster)
-        if not path or not (copy := readable_copy(path, is_raster, sheet, field)):
+            return [readable(item, kind) for item in value]
+        path, sheet = _file_of(request, value, kind)
+        if not path or not (copy := readable_copy(path, kind, sheet, field)):
             return value
         request.copied.append(path)
         return str(copy)
 
     for definition in request.algorithm.parameterDefinitions():
-        if definition.type() in _KINDS and request.is_given(name := definition.name()):
-            kind = (
+        if definition.type() in _TYPES and request.is_given(name := definition.name()):
+            holds = (
                 definition.layerType().name
                 if definition.type() == "multilayer"
                 else definition.type()
             )
-            if kind == "File":
+            if holds == "File":
                 request.copied += filter(Path.exists, map(Path, request.read("FileList", name)))
-            else:
-                request.parameters[name] = readable(request.raw(name), "raster" in kind.lower())
+                continue
+            kind = RASTER if "raster" in holds.lower() else TABLE
+            kind = BLOCKS if HOLDS_BLOCKS in definition.metadata() else kind
+            request.parameters[name] = readable(request.raw(name), kind)
 
 
-def readable_copy(path: Path, is_raster: bool, sheet: str = "", field: str = "") -> Path | None:
+def readable_copy(path: Path, kind: str, sheet: str = "", field: str = "") -> Path | None:
     """None if QGIS can read the file itself."""
     with gdal.ExceptionMgr():
-        return _copy(path, (path.stat().st_size, path.stat().st_mtime_ns), sheet, field, is_raster)
+        return _copy(path, (path.stat().st_size, path.stat().st_mtime_ns), sheet, field, kind)
 
 
-def _file_of(request: Request, value: Any, is_raster: bool) -> tuple[Path | None, str]:
+def _file_of(request: Request, value: Any, kind: str) -> tuple[Path | None, str]:
     """And the sheet, if one is named. A layer that is read well or is filtered is left as it is."""
     if isinstance(value, str):
         path, _, sheet = value.partition("|layername=")
         if "|" not in path + sheet and os.path.isfile(path):  # noqa: PTH113  (it may be no path)
             return Path(path), sheet
         value = (
-            None
-            if is_raster
-            else QgsProcessingUtils.mapLayerFromString(value, request.context, False)
+            None if kind else QgsProcessingUtils.mapLayerFromString(value, request.context, False)
         )
     if isinstance(value, QgsVectorLayer) and not value.isSpatial() and not value.subsetString():
         file = source_file(value)
@@ -93,14 +95,12 @@ def _file_of(request: Request, value: Any, is_raster: bool) -> tuple[Path | None
 
 
 @lru_cache(maxsize=32)
-def _copy(path: Path, version: tuple, sheet: str, field: str, is_raster: bool) -> Path | None:
+def _copy(path: Path, version: tuple, sheet: str, field: str, kind: str) -> Path | None:
     """QGIS checks the parameters before the run, so a copy is asked for twice."""
     ending = path.suffix.lower()
-    if is_raster:
-        if ending in (".csv", ".txt") and not gdal.IdentifyDriverEx(
-            str(path), allowed_drivers=["AAIGrid", "GRASSASCIIGrid"]
-        ):
-            return _block_model(path, field)
+    if kind == BLOCKS and ending in (".csv", ".txt"):
+        return _block_model(path, field)
+    if kind != TABLE:
         if ending == ".grd" and not gdal.IdentifyDriverEx(str(path), gdal.OF_RASTER):
             values, transform = read_geosoft_grid(path)
             return _written(path, {path.stem: values}, Layout(transform, *values.shape))

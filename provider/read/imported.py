@@ -15,7 +15,7 @@ from ...engine.tables.table import CellTable
 from ..framework.crs import Crs
 from ..framework.request import Request
 from ..write.geotiff import Layout
-from .foreign import WORKBOOKS, readable_copy, sheet_rows
+from .foreign import RASTER, WORKBOOKS, readable_copy, sheet_rows
 from .locations import CrsProjection
 from .table import Table
 
@@ -30,7 +30,7 @@ class Imported(NamedTuple):
 
 
 def read_grid(request: Request, path: Path) -> tuple[Floats, Layout, Crs]:
-    dataset = gdal.Open(str(readable_copy(path, is_raster=True) or path))
+    dataset = gdal.Open(str(readable_copy(path, RASTER) or path))
     band = dataset.GetRasterBand(1)
     values = np.where(band.GetMaskBand().ReadAsArray(), band.ReadAsArray(), np.nan)
     crs = request.optional("Crs", "CRS") or Crs.fromWkt(dataset.GetProjection())

@@ -91,7 +91,7 @@ class Table(CellTable):
                 f"'{self.name}' holds lines or polygons. Samples must be points, or have X and Y "
                 "fields chosen. The Centroids algorithm makes points."
             )
-        # Tuples of plain values cost the garbage collector nothing. Of one index, it gives no tuple.
+        # Tuples of plain values are free of the garbage collector. One index gives no tuple.
         rows, points, pick = [], [], itemgetter(*indices, *indices[:1]) if indices else tuple
         for record, feature in enumerate(self.features(indices)):
             rows.append(pick(feature.attributes()))

@@ -29,6 +29,8 @@ def read_block_table(table: CellTable, field: str) -> tuple[dict[str, Floats], F
     centres = [_column(table, _CENTRE.format(axis)) for axis in "xyz"]
     names = [n for n in table.names if element_of(n) or n == named_field(table.names, field)]
     names = [n for n in names if not re.fullmatch(_CENTRE.format("[xyz]"), bare(n))]
+    if set("ijk") <= set(map(bare, table.names)):  # a block's indices, and not iodine or potassium
+        names = [name for name in names if bare(name) not in ("i", "k")]
     if any(each is None for each in centres) or not names or not table.count:
         raise InputError(
             f"'{table.name}' is no block model. It needs rows with the blocks' centres, such as "

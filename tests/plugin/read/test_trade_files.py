@@ -107,6 +107,17 @@ def test_certificates_are_stacked_in_one_unit_and_joined_to_their_places(tmp_pat
     assert explored["MEAN"] == pytest.approx((2.5 + 40 + 250 + 10_000) / 4)
 
 
+def test_negative_coordinates_and_a_grid_saved_as_text_stay_as_they_are(survey_csv, tmp_path):
+    local = write_csv(tmp_path / "local.csv", [["X", "Y", "Cu"], [5, -200, -2], [9, 300, 7]])
+    rows = read_table(run("importdata", FILES=[local], OUTPUT="TEMPORARY_OUTPUT")["OUTPUT"])
+    assert [(row["Y"], row["Cu_flag"]) for row in rows] == [(-200, "<"), (300, None)]
+    nodes = [[5e5 + x, 7e6 + y, x] for y in range(1000, -1, -100) for x in range(0, 1001, 100)]
+    grid = write_csv(tmp_path / "grid.csv", [["x", "y", "z"], *nodes])
+    inputs = {"FIELD": "Cu", "COVARIATES": [grid], "REPORT": tmp_path / "a.html"}
+    run("explore", INPUT=survey_csv, **inputs)
+    assert "Covariates were read" in (tmp_path / "a.html").read_text(encoding="utf-8")
+
+
 def test_a_quoted_gxf_grid_is_imported(tmp_path):
     header = {"POINTS": 3, "ROWS": 2, "PTSEPARATION": 50, "RWSEPARATION": 50, "DUMMY": -1}
     text = "".join(f'#{key}\n"{value}"\n' for key, value in header.items())
