@@ -4,13 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.contract.grades import GradeComparisonSpec
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import table
 from ..provider.framework.request import Request
-from ..provider.read.hole_samples import read_hole_samples
 from ..provider.write.outputs import Outputs
 from ..provider.write.styles import Graded
 from ..provider.write.vectors import VectorOutput
@@ -42,6 +40,9 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.grades import GradeComparisonSpec
+        from ..provider.read.hole_samples import read_hole_samples
+
         samples, frame, hole_names = read_hole_samples(request)
         spec = GradeComparisonSpec(
             samples=samples,

@@ -2,7 +2,6 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
-from ..engine.contract.maps import ComparisonSpec
 from ..engine.mapping.model_names import MODELS
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -10,9 +9,6 @@ from ..provider.framework.choices import choice
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, table
 from ..provider.framework.request import Request
-from ..provider.read.area import AreaPlan
-from ..provider.read.covariates import Covariates
-from ..provider.read.samples import read_samples
 from ..provider.write.outputs import Outputs
 from ..provider.write.styles import Graded
 from ..provider.write.vectors import VectorOutput
@@ -52,6 +48,11 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.maps import ComparisonSpec
+        from ..provider.read.area import AreaPlan
+        from ..provider.read.covariates import Covariates
+        from ..provider.read.samples import read_samples
+
         samples, frame = read_samples(request)
         covariates = Covariates(request, samples.coordinates, frame)
         plan, models = AreaPlan(request, samples.coordinates, frame), request.choices("MODELS")

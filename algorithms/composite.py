@@ -11,7 +11,6 @@ from qgis.core import (
     QgsProcessingParameterMultipleLayers,
 )
 
-from ..engine.contract.grades import CompositeSpec
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.choices import choice
@@ -19,7 +18,6 @@ from ..provider.framework.crs import length_unit, metres_per_unit
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained, text
 from ..provider.framework.request import Request
-from ..provider.read.drill_tables import read_drill_layers
 from ..provider.write.outputs import Outputs
 from ..provider.write.styles import Graded, Plain
 from ..provider.write.vectors import VectorOutput
@@ -131,6 +129,9 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.grades import CompositeSpec
+        from ..provider.read.drill_tables import read_drill_layers
+
         tables, frame = read_drill_layers(request)
         crs, ids = frame.working, np.array(tables.hole_names, dtype=object)
         length = request.optional("Double", "LENGTH")

@@ -2,13 +2,10 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ..engine.contract.maps import ExploreSpec
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
 from ..provider.framework.request import Request
-from ..provider.read.covariates import Covariates
-from ..provider.read.samples import read_groups
 from ..provider.write.outputs import Outputs
 
 
@@ -36,6 +33,10 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.maps import ExploreSpec
+        from ..provider.read.covariates import Covariates
+        from ..provider.read.samples import read_groups
+
         group_fields = request.optional("Strings", "GROUP_FIELDS") or []
         (samples, groups, holes), frame = read_groups(request, group_fields)
         columns = groups + Covariates(request, samples.coordinates, frame).at_samples()

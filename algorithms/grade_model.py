@@ -8,7 +8,6 @@ from qgis.core import (
     QgsProcessingParameterFolderDestination,
 )
 
-from ..engine.contract.grades import GradeModelSpec
 from ..engine.resources.parcels import REALISATIONS
 from ..engine.runtime import limits
 from ..provider.framework import parameters
@@ -16,7 +15,6 @@ from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained, optional_number, raster
 from ..provider.framework.request import Request
-from ..provider.read.hole_samples import read_block_area, read_hole_samples
 from ..provider.write.block_models import stated_metres
 from ..provider.write.grade_model import GradeModelWriter
 from ..provider.write.outputs import Outputs
@@ -103,6 +101,9 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.grades import GradeModelSpec
+        from ..provider.read.hole_samples import read_block_area, read_hole_samples
+
         samples, frame, _ = read_hole_samples(request)
         metres = stated_metres(request, frame.working)
         area = read_block_area(request, samples, frame, metres)

@@ -4,7 +4,6 @@ from typing import Any
 
 from qgis.core import Qgis, QgsProcessingParameterBoolean, QgsProcessingParameterNumber
 
-from ..engine.contract.grades import TonnageReportSpec
 from ..engine.tables.units import GRADE_UNITS, HEAVIEST, LIGHTEST, USUAL_DENSITY
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -12,7 +11,6 @@ from ..provider.framework.choices import choice
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained, text
 from ..provider.framework.request import Request
-from ..provider.read.tonnage import TonnageReader
 from ..provider.write.outputs import Outputs
 from ..provider.write.vectors import VectorOutput
 
@@ -78,6 +76,9 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.grades import TonnageReportSpec
+        from ..provider.read.tonnage import TonnageReader
+
         reader = TonnageReader(request)
         statement = reader.statement()
         for warning in statement.warnings:

@@ -13,7 +13,6 @@ from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained
 from ..provider.framework.request import Request
-from ..provider.read.imported import RASTER_ENDINGS, read_grid, read_tables
 from ..provider.write.outputs import Outputs
 from ..provider.write.rasters import Map, RasterOutput
 from ..provider.write.vectors import VectorOutput
@@ -57,6 +56,8 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..provider.read.imported import RASTER_ENDINGS, read_grid, read_tables
+
         paths = list(map(Path, request.read("FileList", "FILES")))
         is_grid = any(path.suffix.lower() in RASTER_ENDINGS for path in paths)
         wanted = "RASTER" if is_grid else "OUTPUT"

@@ -4,7 +4,6 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsProcessingParameterNumber
 
-from ..engine.contract.simulation import SimulationSpec
 from ..engine.errors import InputError
 from ..engine.runtime import limits
 from ..provider.framework import parameters
@@ -15,10 +14,6 @@ from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained, raster
 from ..provider.framework.request import Request
 from ..provider.read import simulation
-from ..provider.read.area import AreaPlan
-from ..provider.read.covariates import Covariates
-from ..provider.read.polygons import outlines
-from ..provider.read.samples import read_samples
 from ..provider.write.geotiff import Layout
 from ..provider.write.outputs import Outputs
 from ..provider.write.rasters import Map, RasterOutput
@@ -123,6 +118,12 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.simulation import SimulationSpec
+        from ..provider.read.area import AreaPlan
+        from ..provider.read.covariates import Covariates
+        from ..provider.read.polygons import outlines
+        from ..provider.read.samples import read_samples
+
         image = simulation.read_image(request)
         if request.is_given("INPUT") != request.is_given("FIELD"):
             raise InputError("Samples (INPUT) and their field (FIELD) go together.")

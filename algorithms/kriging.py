@@ -2,7 +2,6 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
-from ..engine.contract.maps import KrigingSpec
 from ..engine.runtime import limits
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -10,8 +9,6 @@ from ..provider.framework.choices import choice
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained
 from ..provider.framework.request import Request
-from ..provider.read.area import AreaPlan
-from ..provider.read.samples import read_samples
 from ..provider.write.outputs import Outputs
 from ..provider.write.rasters import Map, RasterOutput
 
@@ -64,6 +61,10 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.maps import KrigingSpec
+        from ..provider.read.area import AreaPlan
+        from ..provider.read.samples import read_samples
+
         samples, frame = read_samples(request)
         plan = AreaPlan(request, samples.coordinates, frame)
         maps = {

@@ -2,7 +2,6 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputNumber
 
-from ..engine.contract.maps import RegressionKrigingSpec
 from ..engine.mapping.model_names import MODELS
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -10,9 +9,6 @@ from ..provider.framework.choices import choice
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained, raster
 from ..provider.framework.request import Request
-from ..provider.read.area import AreaPlan
-from ..provider.read.covariates import Covariates
-from ..provider.read.samples import read_samples
 from ..provider.write.outputs import Outputs
 from ..provider.write.rasters import Map, RasterOutput
 
@@ -60,6 +56,11 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.maps import RegressionKrigingSpec
+        from ..provider.read.area import AreaPlan
+        from ..provider.read.covariates import Covariates
+        from ..provider.read.samples import read_samples
+
         samples, frame = read_samples(request)
         covariates = Covariates(request, samples.coordinates, frame)
         plan = AreaPlan(request, samples.coordinates, frame, covariates.template())

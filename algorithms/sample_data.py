@@ -2,7 +2,6 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterBoolean, QgsProcessingParameterFolderDestination
 
-from ..engine.contract.setting_up import SampleDataSpec
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
@@ -40,6 +39,8 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.setting_up import SampleDataSpec
+
         district, porphyry = job.run(SampleDataSpec(seed=request.read("Int", "SEED")))
         folder = SampleFolder(request, job, outputs, "Synthetic district")
         district_files.write_district(folder, district)

@@ -2,18 +2,13 @@ from typing import Any
 
 from qgis.core import QgsProcessingParameterFeatureSink
 
-from ..engine.contract.maps import FoldsSpec
 from ..engine.errors import InputError
-from ..engine.tables.locations import read_locations
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.choices import choice
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained
 from ..provider.framework.request import Request
-from ..provider.read.area import AreaPlan
-from ..provider.read.locations import CrsProjection
-from ..provider.read.table import Table
 from ..provider.write.folds import FOLD_FIELD, read_groups, write_with_folds
 from ..provider.write.outputs import Outputs
 from ..provider.write.styles import Categories
@@ -61,6 +56,12 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.maps import FoldsSpec
+        from ..engine.tables.locations import read_locations
+        from ..provider.read.area import AreaPlan
+        from ..provider.read.locations import CrsProjection
+        from ..provider.read.table import Table
+
         method, group_field = request.choice("METHOD"), request.read("String", "GROUP_FIELD")
         if (method == "group") != bool(group_field):
             raise InputError("The method 'By group' and a group field (GROUP_FIELD) go together.")

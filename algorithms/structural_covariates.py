@@ -2,14 +2,12 @@ from typing import Any
 
 from qgis.core import Qgis, QgsProcessingParameterFeatureSource
 
-from ..engine.contract.maps import StructuresSpec
 from ..engine.errors import InputError
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import explained, raster
 from ..provider.framework.request import Request
-from ..provider.read.structures import Structures
 from ..provider.write.outputs import Outputs
 from ..provider.write.rasters import Map, RasterOutput
 
@@ -54,6 +52,9 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.maps import StructuresSpec
+        from ..provider.read.structures import Structures
+
         structures = Structures(request)
         maps = {}
         if "faults" in structures.segments:

@@ -1,15 +1,11 @@
 from typing import Any
 
-from ..engine.contract.simulation import ValidationSpec
 from ..engine.runtime import limits
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
 from ..provider.framework.job import Job
 from ..provider.framework.request import Request
 from ..provider.read import simulation
-from ..provider.read.area import AreaPlan
-from ..provider.read.covariates import Covariates
-from ..provider.read.samples import read_samples
 from ..provider.write.outputs import Outputs
 from ..provider.write.vectors import VectorOutput
 
@@ -42,6 +38,11 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.simulation import ValidationSpec
+        from ..provider.read.area import AreaPlan
+        from ..provider.read.covariates import Covariates
+        from ..provider.read.samples import read_samples
+
         (samples, frame), image = read_samples(request), simulation.read_image(request)
         covariates = Covariates(request, samples.coordinates, frame)
         plan = AreaPlan(request, samples.coordinates, frame, covariates.template())

@@ -2,7 +2,6 @@ from typing import Any
 
 from qgis.core import QgsProcessingOutputString
 
-from ..engine.contract.maps import VariogramSpec
 from ..engine.runtime import limits
 from ..provider.framework import parameters
 from ..provider.framework.algorithm import OreFieldAlgorithm
@@ -10,7 +9,6 @@ from ..provider.framework.choices import choice
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced
 from ..provider.framework.request import Request
-from ..provider.read.samples import read_samples
 from ..provider.write.outputs import Outputs
 
 _SHAPES = {
@@ -60,6 +58,9 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ..engine.contract.maps import VariogramSpec
+        from ..provider.read.samples import read_samples
+
         samples, _ = read_samples(request)
         shape = request.choice("SHAPE")
         spec = VariogramSpec(

@@ -19,7 +19,6 @@ from qgis.PyQt.QtGui import QIcon
 
 from ...engine.errors import InputError
 from ..plugin import about
-from ..read.foreign import use_readable_copies
 from ..write.outputs import Outputs
 from .choices import choice_indices, choice_keys
 from .crs import release_thread_crs
@@ -48,7 +47,10 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
         raise NotImplementedError
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
-        """Read the inputs, run the job and stage the outputs. Return results that aren't files."""
+        """Read the inputs, run the job and stage the outputs. Return results that aren't files.
+
+        It imports its readers and its spec itself, which keeps QGIS's start quick.
+        """
         raise NotImplementedError
 
     def name(self) -> str:
@@ -89,7 +91,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
         request = Request(self, parameters, context, None)
         indexed = request.parameters
         try:
-            use_readable_copies(request)
+            _use_readable_copies(request)
             for definition in filter(choice_keys, self.parameterDefinitions()):
                 name = definition.name()
                 indices = choice_indices(definition, request.raw(name))
@@ -114,7 +116,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
                 # QGIS has shown GDAL's warnings about the inputs once already.
                 gdal.PushErrorHandler("CPLQuietErrorHandler")
                 stack.callback(gdal.PopErrorHandler)
-                use_readable_copies(request)
+                _use_readable_copies(request)
                 job = stack.enter_context(Job(self.JOB, request))
                 outputs = stack.enter_context(Outputs(request, job, self.FOREMOST))
                 results = self.perform(request, job, outputs)
@@ -129,6 +131,12 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
         feedback.pushDebugInfo(request.clock.summary())
         feedback.setProgress(100)
         return results
+
+
+def _use_readable_copies(request: Request) -> None:
+    from ..read.foreign import use_readable_copies
+
+    use_readable_copies(request)
 
 
 def _trouble_behind(error: Exception) -> str | None:

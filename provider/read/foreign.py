@@ -80,9 +80,7 @@ def _file_of(request: Request, value: Any, kind: str) -> tuple[Path | None, str]
         path, _, sheet = value.partition("|layername=")
         if "|" not in path + sheet and os.path.isfile(path):  # noqa: PTH113  (it may be no path)
             return Path(path), sheet
-        value = (
-            None if kind else QgsProcessingUtils.mapLayerFromString(value, request.context, False)
-        )
+        value = QgsProcessingUtils.mapLayerFromString(value, request.context, False)
     if isinstance(value, QgsVectorLayer) and not value.isSpatial() and not value.subsetString():
         file = source_file(value)
         if (

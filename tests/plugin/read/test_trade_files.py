@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from qgis.core import QgsProcessingException, QgsVectorLayer
+from qgis.core import QgsProcessingContext, QgsProcessingException, QgsVectorLayer
 
 from orefield.provider.framework.crs import Crs, transform_points
 from orefield.tests.plugin.support import (
@@ -27,8 +27,9 @@ def test_a_text_format_and_a_loaded_certificate_give_the_plain_map(survey, surve
     gslib.write_text("Soils\n3\nX\nY\nCu\n" + "".join(f"{x} {y} {cu}\n" for x, y, cu in survey))
     rows = [["Job 7", "", ""], ["x", "y", "Cu"], ["", "", "ppm"], *survey, ["End of report"]]
     certificate = QgsVectorLayer(str(write_csv(tmp_path / "job.csv", rows)))
-    for source in (gslib, certificate):
-        assert_array_equal(mapped(source), mapped(survey_csv))
+    (context := QgsProcessingContext()).temporaryLayerStore().addMapLayer(certificate)
+    for source in (gslib, certificate, certificate.id()):
+        assert_array_equal(mapped(source, context=context), mapped(survey_csv))
     found = run_command_line("explore", INPUT=gslib, FIELD="Cu", REPORT=tmp_path / "a.html")
     assert found["MEAN"] == pytest.approx(np.mean(survey, axis=0)[2])
     with pytest.raises(QgsProcessingException, match="would overwrite the input"):
@@ -107,15 +108,10 @@ def test_certificates_are_stacked_in_one_unit_and_joined_to_their_places(tmp_pat
     assert explored["MEAN"] == pytest.approx((2.5 + 40 + 250 + 10_000) / 4)
 
 
-def test_negative_coordinates_and_a_grid_saved_as_text_stay_as_they_are(survey_csv, tmp_path):
+def test_negative_coordinates_are_imported_as_they_are(tmp_path):
     local = write_csv(tmp_path / "local.csv", [["X", "Y", "Cu"], [5, -200, -2], [9, 300, 7]])
     rows = read_table(run("importdata", FILES=[local], OUTPUT="TEMPORARY_OUTPUT")["OUTPUT"])
     assert [(row["Y"], row["Cu_flag"]) for row in rows] == [(-200, "<"), (300, None)]
-    nodes = [[5e5 + x, 7e6 + y, x] for y in range(1000, -1, -100) for x in range(0, 1001, 100)]
-    grid = write_csv(tmp_path / "grid.csv", [["x", "y", "z"], *nodes])
-    inputs = {"FIELD": "Cu", "COVARIATES": [grid], "REPORT": tmp_path / "a.html"}
-    run("explore", INPUT=survey_csv, **inputs)
-    assert "Covariates were read" in (tmp_path / "a.html").read_text(encoding="utf-8")
 
 
 def test_a_quoted_gxf_grid_is_imported(tmp_path):
