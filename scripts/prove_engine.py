@@ -13,7 +13,7 @@ _AND_A_REPORT = """
 import importlib.util, pathlib, sys
 import orefield.engine
 from orefield.engine.report.variogram import write_report
-from orefield.engine.samples import ReportRequest
+from orefield.engine.samples import ReportRequest, Samples
 assert pathlib.Path(sys.prefix) in pathlib.Path(orefield.engine.__file__).parents
 assert not importlib.util.find_spec("qgis")
 request = ReportRequest("a.html", "", {}, ())
