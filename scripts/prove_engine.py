@@ -17,7 +17,7 @@ from orefield.engine.samples import ReportRequest, Samples
 assert pathlib.Path(sys.prefix) in pathlib.Path(orefield.engine.__file__).parents
 assert not importlib.util.find_spec("qgis")
 request = ReportRequest("a.html", "", {}, ())
-write_report(request, Samples("Cu", places, y), fit_variogram(places, y))
+write_report(request, Samples("Cu", places, y), "Cu", len(y), fit_variogram(places, y))
 """
 
 
