@@ -68,8 +68,8 @@ def test_cancel_ends_a_running_job_and_frees_its_folder(python):
 def test_cancel_works_in_a_program_whose_standard_input_is_invalid(python):
     program = f"""
 import ctypes, pathlib, sys
-from orefield.provider.pythons import Python
-from orefield.provider.worker_process import Worker
+from orefield.provider.worker.pythons import Python
+from orefield.provider.worker.worker_process import Worker
 ctypes.windll.kernel32.SetStdHandle(-10, 0xFFF0)
 Worker(Python(pathlib.Path(sys.executable), pathlib.Path({str(python.folder)!r}))).end()
 """

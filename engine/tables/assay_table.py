@@ -18,7 +18,14 @@ from .locations import Reading
 from .names import Role, bare, coordinate_pairs, folded, listed, words_of
 from .qualifiers import qualifier_fields, read_marks
 from .restated import in_one_unit, repeats_of, with_repeats
-from .row_kinds import CAPTION_ROWS, are_left_out, captions, says_what_rows_are, totals_at_the_end
+from .row_kinds import (
+    CAPTION_ROWS,
+    are_left_out,
+    captions,
+    detection_limits,
+    says_what_rows_are,
+    totals_at_the_end,
+)
 from .table import CellTable
 from .units import unit_named
 
@@ -47,6 +54,7 @@ class _SamplesOnly(CellTable):
         if not table.names:
             raise InputError(f"'{table.name}' has no fields.")
         self._captions, self._units = captions(table.first_rows(CAPTION_ROWS))
+        self._limits = detection_limits(table.first_rows(self._captions))
         self._is_long = _first(table.names, _ELEMENT) is not None
 
     def field_index(self, wanted: str) -> int:
@@ -91,7 +99,10 @@ class _SamplesOnly(CellTable):
                 {i: c.subset(members) for i, c in found.items()},
                 _points_of(points, is_kept),
             )
-        found = {i: replace(column, unit=self._units.get(i, "")) for i, column in found.items()}
+        found = {
+            i: replace(column, unit=self._units.get(i, ""), limit=self._limits.get(i, 0))
+            for i, column in found.items()
+        }
         for index in () if self._is_long else units:
             if any(unit_named(str(cell)) for cell in set(found[index].cells)):
                 measured = _measured_by(names, index)

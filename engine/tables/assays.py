@@ -72,9 +72,9 @@ def parse_variable(
             undetected[index] = True
         elif censored := _CENSORED.fullmatch(text):
             cells[index] = censored[2]
-            if unit and (limit := _WITH_A_UNIT.fullmatch(censored[2])):
-                cells[index] = limit[1]
-                factors[index] = PPM_IN[unit_named(limit[2]) or unit] / PPM_IN[unit]
+            if unit and (stated := _WITH_A_UNIT.fullmatch(censored[2])):
+                cells[index] = stated[1]
+                factors[index] = PPM_IN[unit_named(stated[2]) or unit] / PPM_IN[unit]
             (below if censored[1] in "<≤" else above)[index] = True
     values = (parse_numbers(replace(spellings, cells=cells), shown=spellings) * factors)[of_cell]
     below, above, unstated = below[of_cell], above[of_cell], unstated[of_cell]
@@ -109,7 +109,9 @@ def parse_variable(
     missing = (np.isnan(values) & ~unstated) | coded | (negative & (negatives == "missing"))
     halved = negative & (negatives == "below detection")
     values[missing] = np.nan
-    if unstated.any():
+    if column.limit:
+        values[unstated] = column.limit / 2
+    elif unstated.any():
         known = (values > 0) & ~unstated
         if not known.any():
             raise column.refusal(int(unstated.argmax()), "is below detection, like all the rest.")
@@ -117,10 +119,11 @@ def parse_variable(
         values[unstated] = values[trusted if trusted.any() else known].min() / 2
     values[below | halved] = np.abs(values[below | halved]) / 2
 
+    limit = f"the limit of {column.limit:g}" if column.limit else "the least value"
     changes: list[tuple[Flags, str]] = [
         (missing, "empty or coded as missing"),
         (below, "below detection (<), and set to half the limit"),
-        (unstated, "below an unstated limit, and set to half the least value"),
+        (unstated, f"below detection, and set to half {limit}"),
         (above, "over range (>), and set to the limit"),
         (halved, "negative, taken as below detection, and set to half the absolute value"),
         (negative & (negatives == "data"), "negative, and kept as real values"),

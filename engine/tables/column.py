@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -26,10 +26,11 @@ class Column:
     cells: Sequence[object]
     rows: Sequence[int]
     unit: str = ""  # if the table states it apart from the name
+    limit: float = 0.0  # of detection, likewise
 
     def subset(self, members: Sequence[int]) -> Column:
         cells, rows = [self.cells[i] for i in members], [self.rows[i] for i in members]
-        return Column(self.table, self.name, cells, rows, self.unit)
+        return replace(self, cells=cells, rows=rows)
 
     def distinct(self) -> tuple[list[int], Integers]:
         """Where each different cell first stands, and which of them each cell is."""

@@ -26,6 +26,7 @@ _CAPTION = re.compile(
     "(lower|upper|l|u)?(detection|detectionlimits?|limits?|dl)|lod|lld|lor|mdl|loq"
     "|(analytical|analysis)?(units?|methods?|scheme)(code|symbol)?|description|analyte"
 )
+_LOWER_LIMIT = re.compile("(lower|l)?(detection|detectionlimits?|limits?|dl)|lod|lld|lor|mdl")
 _TOTAL = re.compile("(grand)?totals?|sum|mean|average|median|count|maximum|minimum")
 CAPTION_ROWS = 8
 
@@ -58,6 +59,18 @@ def mixed_media(column: Column) -> str:
         if len(found) > 1 and _SAMPLE_TYPE.fullmatch(bare(column.name))
         else ""
     )
+
+
+def detection_limits(caption_rows: Sequence[Sequence[object]]) -> dict[int, float]:
+    """Each field's lower limit, where a row under the header gives it."""
+    limits = {}
+    for row in caption_rows:
+        texts = [str(cell or "").strip().replace(",", ".") for cell in row]
+        if _LOWER_LIMIT.fullmatch(bare(next(filter(None, texts), ""))):
+            limits |= {
+                i: float(text) for i, text in enumerate(texts) if re.fullmatch(r"\d*\.?\d+", text)
+            }
+    return limits
 
 
 def captions(first_rows: Sequence[Sequence[object]]) -> tuple[int, dict[int, str]]:

@@ -70,6 +70,11 @@ def test_a_damaged_file_is_read_or_refused_plainly(file, layout, place, damage):
         assert np.isfinite(read_samples(file, "Cu").values).all()
 
 
+def test_a_certificates_own_limit_stands_for_its_low_assays(file):
+    file.write_text("ID,x,y,Cu\nLDETECTION,,,0.5\nUDETECTION,,,900\na,1,1,X\nb,2,2,8\n", "utf-8")
+    assert read_samples(file, "Cu").values.tolist() == [0.25, 8]
+
+
 def test_a_short_row_is_refused_where_spaces_part_the_values(file):
     file.write_text("Soils\n3\nX\nY\nCu\n1 2 3\n4 6\n", "utf-8")
     with pytest.raises(InputError, match="line 7 has 2 values"):
