@@ -63,7 +63,7 @@ def mixed_media(column: Column) -> str:
 
 def detection_limits(caption_rows: Sequence[Sequence[object]]) -> dict[int, float]:
     """Each field's lower limit, where a row under the header gives it."""
-    limits = {}
+    limits: dict[int, float] = {}
     for row in caption_rows:
         texts = [str(cell or "").strip().replace(",", ".") for cell in row]
         if _LOWER_LIMIT.fullmatch(bare(next(filter(None, texts), ""))):
