@@ -42,7 +42,6 @@ _UNSAMPLED = {
     "barren": "Always barren",
     "missing": "Always missing",
 }
-_DEPTH_UNITS = {"auto": "The coordinates' unit", "metres": "Metres", "feet": "Feet"}
 
 
 class Algorithm(OreFieldAlgorithm):
@@ -102,7 +101,7 @@ class Algorithm(OreFieldAlgorithm):
             ),
             advanced(choice("DIPS", "Straight down is", _DIPS), "How the tables write dips."),
             advanced(
-                choice("DEPTH_UNIT", "Depths are in", _DEPTH_UNITS),
+                choice("DEPTH_UNIT", "Depths are in", parameters.LENGTH_UNITS),
                 "A column that names its unit, as From_ft does, is converted anyway.",
             ),
             advanced(

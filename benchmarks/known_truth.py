@@ -118,7 +118,7 @@ def through_engine(truth: Truth, programme: Programme, seed: int) -> Reported:
     footprint = BlockFootprint(samples, BlockArea(grid, reach))
     geology = GradeModel().fit_geology(samples)
     realisations = Realisations(geology, footprint, REALISATIONS, 0)
-    centres = grid.centres(np.argwhere(footprint.inside(tuple(map(slice, grid.shape)))[0]))
+    centres = grid.centres(np.argwhere(footprint.inside(tuple(map(slice, grid.shape)))))
     parcels, cutoffs = realisations.stored(len(centres)), np.array([truth.deposit.cutoff])
     tonnes = np.array([_BLOCK_TONNES])
     tally = tally_parcels(parcels, parcels.grades[0], cutoffs, tonnes, len(geology.groups), False)

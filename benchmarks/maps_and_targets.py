@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..engine.datasets.surveys import KINDS, Survey, make_survey
+from ..engine.geostats.bounds import ensemble_bounds
 from ..engine.geostats.interpolation import Interpolation
 from ..engine.geostats.inverse_distance import InverseDistance
 from ..engine.map_area import MapArea
@@ -14,7 +15,6 @@ from ..engine.mapping.regression_kriging import RegressionKriging
 from ..engine.parallel import spread
 from ..engine.runtime.arrays import Floats
 from ..engine.simulation.anomalies import find_anomalies
-from ..engine.simulation.ensemble import bounds
 from ..engine.simulation.local_distributions import LocalDistributions
 from ..engine.simulation.simulation import PreparedSimulation, Simulation
 from .support.timing import header, row
@@ -71,7 +71,7 @@ def totals(survey: Survey, prepared: PreparedSimulation) -> list[float]:
 
     draws = (prepared.histograms.draw(n, prepared.generator(n)) for n in range(_REALISATIONS))
     found = np.array([of(np.append(drawn, sampled)) for drawn in draws])
-    true, (low, high) = np.array(of(_mapped(survey)[1])), bounds(found)
+    true, (low, high) = np.array(of(_mapped(survey)[1])), ensemble_bounds(found)
     return [*(found.mean(axis=0) / true - 1), *((low <= true) & (true <= high))]
 
 

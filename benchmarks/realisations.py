@@ -13,7 +13,7 @@ from ..engine.runtime.arrays import Floats
 from ..engine.samples import Samples
 from ..engine.simulation.ensemble import simulate
 from ..engine.simulation.grid_statistics import connectivity, grid_variogram
-from ..engine.simulation.hold_out import KRIGING, hold_out, random_fifth
+from ..engine.simulation.hold_out import KRIGING, random_fifth, simulate_held_out
 from ..engine.simulation.settings import (
     PUBLISHED,
     RECOMMENDED,
@@ -22,6 +22,7 @@ from ..engine.simulation.settings import (
     protocol_settings,
 )
 from ..engine.simulation.simulation import Simulation
+from ..engine.validation.hold_out import Split
 from ..engine.validation.scores import Scores, correlation, fair_crps
 from .support.timing import header, row
 
@@ -80,9 +81,9 @@ def tellus_lead(splits: int = 5) -> dict[str, float]:
     samples, found = _samples(path, "EASTING", "NORTHING", "PB"), []
     area = MapArea(plan_grid(samples.coordinates))
     for seed in range(splits):
-        held_out = random_fifth(area, samples, seed)
-        split = hold_out(
-            Simulation(seed=seed), area, samples, held_out, _REALISATIONS, variants=["KD-ADS"]
+        fifth = Split(samples, random_fifth(area, samples, seed))
+        split = simulate_held_out(
+            Simulation(seed=seed), area, fifth, _REALISATIONS, variants=["KD-ADS"]
         )
         ours, kriged = (split.outcomes[name].predicted for name in ("KD-ADS", KRIGING))
         skills = [correlation(split.observed, each.mean(axis=0)) for each in (ours, kriged)]

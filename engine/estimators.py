@@ -3,8 +3,6 @@
 The first columns of X are the coordinates. They must be planar, not degrees.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 
 import numpy as np

@@ -11,9 +11,8 @@ import numpy as np
 
 from .errors import InputError
 from .runtime import limits
-from .runtime.arrays import Floats, Integers
+from .runtime.arrays import Floats, Integers, Window
 
-Window = tuple[slice, slice]
 WHOLE = (slice(None), slice(None))
 
 _DEFAULT_CELLS = 250_000

@@ -1,15 +1,12 @@
 """The cells to map: a grid, less what a mask leaves out."""
 
-from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from .grid import Grid, Window
+from .grid import WHOLE, Grid, Window
 from .runtime.arrays import Flags, Floats
 from .runtime.grid_file import GridValues
-
-Predictor = Callable[[Window, Flags], Mapping[str, Floats]]
 
 
 @dataclass(frozen=True)
@@ -22,6 +19,20 @@ class MapArea:
 
     grid: Grid
     mask: GridValues | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.grid.shape
+
+    def tiles(self) -> list[Window]:
+        return self.grid.tiles()
+
+    def holds(self, points: Floats) -> Flags:
+        """Whether each point lies in a mapped cell."""
+        at = self.grid.cells_of(points)
+        is_mapped = np.asarray(((at >= 0) & (at < self.shape)).all(axis=1))
+        is_mapped[is_mapped] = self.inside(WHOLE)[tuple(at[is_mapped].T)]
+        return is_mapped
 
     def inside(self, window: Window) -> Flags:
         if self.mask is None:
@@ -38,13 +49,3 @@ class MapArea:
             if picks := rng.binomial(len(cells), min(share, 1.0)):
                 points.append(self.grid.centres(tile).reshape(-1, 2)[rng.choice(cells, picks)])
         return np.concatenate(points)
-
-    def evaluate(self, predict: Predictor, window: Window, names: list[str]) -> dict[str, Floats]:
-        """`predict` gets the window and its mapped cells, and gives each map at those cells."""
-        inside = self.inside(window)
-        maps: dict[str, Floats] = {name: np.full(inside.shape, np.nan) for name in names}
-        if inside.any():
-            predicted = predict(window, inside)
-            for name in names:
-                maps[name][inside] = predicted[name]
-        return maps

@@ -7,10 +7,10 @@ from ..drillholes.drill_tables import Composites, DrillTables, Trace
 from ..resources.block_grid import BlockArea
 from ..resources.parcels import Parcels
 from ..resources.statement import DomainCheck, Statement
-from ..runtime.arrays import Floats, Integers
+from ..runtime.arrays import Columns, Floats, Integers
 from ..runtime.grid_file import GridFile
 from ..samples import ReportRequest, Samples
-from .spec import Columns, Rows, Spec
+from .spec import Rows, Spec
 
 MOST_SHARE_PAGES = 12
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from ..covariate import Covariate, CovariateLayer
 from ..map_area import MapArea
 from ..mapping.patches import CovariatePatches
-from ..runtime.arrays import Floats, Integers
+from ..runtime.arrays import Columns, Floats, Integers
 from ..runtime.grid_file import GridValues
 from ..samples import ReportRequest, Samples
-from .spec import Columns, Rows, Spec
+from .spec import Rows, Spec
 
 
 @dataclass(frozen=True)

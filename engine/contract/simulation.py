@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from ..covariate import CovariateLayer
 from ..map_area import MapArea
-from ..runtime.arrays import Floats, Integers
+from ..runtime.arrays import Columns, Floats, Integers
 from ..runtime.grid_file import GridValues
 from ..samples import ReportRequest, Samples
 from ..simulation.settings import Settings
-from .spec import Columns, Rows, Spec
+from .spec import Rows, Spec
 
 
 @dataclass(frozen=True)

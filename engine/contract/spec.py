@@ -2,11 +2,8 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-# A table by its rows, or by its columns.
+# A table by its rows.
 type Rows = list[dict[str, object]]
-type Columns = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)

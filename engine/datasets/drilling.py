@@ -1,7 +1,5 @@
 """Drills, samples and logs a made-up deposit as people really do."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Made-up deposits of many kinds. Each knows its true grade and rock at every point."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Where holes pass through a body."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The faults found in drill-hole tables, and what was done about each."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import Any
 

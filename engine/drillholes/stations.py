@@ -1,7 +1,5 @@
 """Sorts out which survey stations can be trusted, and which way their dips point."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """A first look at a field: its statistics, alone, against covariates, and by group."""
 
-from __future__ import annotations
-
 import math
 import warnings
 from collections.abc import Sequence

@@ -1,18 +1,18 @@
 """From kriged scores to means and bounds in the assays' unit."""
 
 from statistics import NormalDist
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 from scipy.ndimage import map_coordinates
 from scipy.special import ndtri
 
 from ..runtime.arrays import Floats
+from .bounds import COVERAGE, TAILS, Bounds, LowestTies
 from .solvers.system import Kriged
 from .transforms import NormalScores, Transform
 
-COVERAGE = 0.9
-_REACH = NormalDist().inv_cdf((1 + COVERAGE) / 2)
+_REACH = NormalDist().inv_cdf(TAILS[1])
 _SHARES = (np.arange(100) + 0.5) / 100
 # The tables have a row for each level, and a column for each multiple of the usual error.
 _ROWS, _DEVIATIONS = 57, np.append(0, np.geomspace(0.1, 30, 31))
@@ -23,28 +23,6 @@ _SHRINKAGE = 10
 _STEP_FACTORS = (0.5, 1.5)
 # Of the assays' range. A smooth variogram can carry a slope far beyond the highest sample.
 _OVERSHOOT = 0.25
-_MANY_TIES = 0.02
-
-
-class Bounds(NamedTuple):
-    lower: Floats
-    upper: Floats
-
-
-class LowestTies(NamedTuple):
-    """Where many assays share the lowest value, no sample can lie between it and the next."""
-
-    value: float
-    following: float
-
-    @classmethod
-    def of(cls, values: Floats) -> LowestTies:
-        least = float(values.min())
-        are_many = np.mean(values == least) > _MANY_TIES and np.ptp(values)
-        return cls(least, float(values[values > least].min()) if are_many else least)
-
-    def reached_by(self, lower: Floats) -> Floats:
-        return np.where(lower < self.following, lower.clip(max=self.value), lower)
 
 
 class BackTransform(Protocol):
@@ -107,10 +85,9 @@ class Calibrated:
         self._ties = LowestTies.of(transform.values_at(scores))
         self._ceiling = most + _OVERSHOOT * (most - least)
         mean, median = possible.mean(axis=-1), transform.values_at(self._knots)[:, None]
-        tails = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
         # As steps from the median, which vanish at a sample, so that the map honours it.
         self._mean = mean - median
-        self._bounds = np.quantile(possible, tails, axis=-1, method="hazen") - median
+        self._bounds = np.quantile(possible, TAILS, axis=-1, method="hazen") - median
         self._error = np.quantile(np.abs(possible - mean[..., None]), COVERAGE, axis=-1) / _REACH
         # With a very long tail, small flaws in the errors' shape move the mean. This takes it back.
         needed = np.mean(transform.values_at(scores) - transform.values_at(left_out.estimate))

@@ -4,8 +4,6 @@ Compiled code takes points as `axes`: three contiguous rows of x, y and z. Two-d
 have z = 0, which is why one solver serves both.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

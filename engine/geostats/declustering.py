@@ -1,14 +1,20 @@
-"""Weights that undo preferential sampling."""
+"""Weights that undo preferential sampling: each sample counts for the ground it stands for."""
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..runtime.arrays import Floats
 
 _ORIGINS = 8
 
 
+def nearest_ground(places: Floats, ground: Floats, sizes: Floats | None = None) -> Floats:
+    """Where the ground to be described is known, as points of these sizes: each place's part."""
+    return np.bincount(KDTree(places).query(ground)[1], sizes, len(places)).astype(float)
+
+
 def declustering_weights(coordinates: Floats) -> Floats:
-    """Cell declustering: the samples in a cell share its weight. The weights add up to 1.
+    """Where it is not, the samples in a cell share its weight. The weights add up to 1.
 
     A cell is twice the spacing that the samples would have if spread evenly, and the weights
     are averaged over shifted origins. The values play no part, so no mean is being aimed at.

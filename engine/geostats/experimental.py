@@ -1,7 +1,5 @@
 """The experimental variogram: half the mean squared difference of pairs, by lag and direction."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from typing import NamedTuple

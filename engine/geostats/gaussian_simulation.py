@@ -4,8 +4,6 @@ An unconditional field is a sum of waves, so it needs no grid: tiles can be made
 coordinates cost nothing. Kriging then conditions it, with weights that all realisations share.
 """
 
-from __future__ import annotations
-
 import itertools
 
 import numpy as np

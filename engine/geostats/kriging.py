@@ -1,7 +1,5 @@
 """Ordinary and universal kriging of points or blocks, in two or three dimensions."""
 
-from __future__ import annotations
-
 import itertools
 import math
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Groups samples that lie at one place, such as field duplicates and repeat assays."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Transforms that tame skewed assays, and the way back to a mean in the original unit."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Protocol
 

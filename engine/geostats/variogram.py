@@ -1,7 +1,5 @@
 """The variogram model, which owns anisotropy. docs/mapping.md fixes the conventions."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -1,10 +1,9 @@
 """The automatic variogram: the simplest model that no other clearly beats at predicting samples.
 
 It starts from gstat's fit of one isotropic structure. Each richer model takes over only if it
-predicts left-out samples better by more than chance would.
+predicts left-out samples better by more than chance would. In 2D that may be a fit to the sectors,
+and in 3D one to the pairs.
 """
-
-from __future__ import annotations
 
 import math
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from .drift import drift_terms, least_squares_drift
 from .experimental import DEFAULT_LAGS, ExperimentalVariogram, experimental_pair
 from .kriging import Kriging
 from .least_squares import fit_anisotropic, fit_isotropic
+from .pair_fit import PairFit
 from .sites import average_by_site, means_of_the_others, require_variation
 from .transforms import normal_scores
 from .variogram import SHAPES, Variogram
@@ -93,7 +93,7 @@ def fit_variogram(
     judged = judged_sites(len(values))
     shapes = [settings.shape] if settings.shape else list(SHAPES)
     # A few extreme assays can drown the structure in the raw variogram, but not in their ranks.
-    raw, ranked = _binned(places, (values, normal_scores(values)), settings)
+    raw, ranked = _binned(places, (values, scores := normal_scores(values)), settings)
 
     def trial(name: str, variogram: Variogram, source: ExperimentalVariogram) -> Trial:
         if not variogram.structures:
@@ -129,6 +129,10 @@ def fit_variogram(
             _T_FOR_A_RICHER_MODEL,
             bool(settings.anisotropy),
         )
+    if settings.anisotropy is not False and places.shape[1] == 3:
+        ellipsoid = PairFit(hole_effect=False).fit(places, np.arange(len(places)), scores)
+        rival = trial("Anisotropic", ellipsoid, ranked)
+        challenge(rival, _T_FOR_A_RICHER_MODEL, bool(settings.anisotropy))
     is_ranked = chosen.source is ranked and chosen.variogram.structures
     shown = ranked.scaled(chosen.scale) if is_ranked else None
     return VariogramFit(raw, float(values.var(ddof=1)), chosen.variogram, tuple(trials), shown)

@@ -1,7 +1,5 @@
 """Fills a block model tile by tile, and sums it up as it goes."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Protocol
@@ -9,13 +7,12 @@ from typing import Protocol
 import numpy as np
 
 from ..learners.lattice_evaluation import Lattice
-from ..parallel import parallel_map
-from ..resources.block_grid import Box
 from ..resources.footprint import BlockFootprint
 from ..resources.realisations import Realisations
-from ..runtime.arrays import Flags, Floats
+from ..runtime.arrays import Flags, Floats, Window
 from ..runtime.grid_file import GridValues
 from ..runtime.progress import SILENT, Progress
+from ..runtime.tiling import fill
 from .block_bounds import BlockBounds
 from .domain_stage import Classifiers
 from .grade_model import FittedGradeModel
@@ -103,29 +100,27 @@ def fill_blocks(
     """`outputs` may be "grade", "lower", "upper", "domain", "probability" and the keys below."""
     grid, with_bounds = footprint.grid, bool({"lower", "upper"} & set(outputs))
 
-    def fill(tile: Box) -> list[Floats]:
-        inside, nearest = footprint.inside(tile)
-        columns, indices = {"grade": nearest}, np.argwhere(inside)
-        if len(indices):
-            low, high = indices.min(axis=0), indices.max(axis=0) + 1
-            origin = grid.centres(low + [part.start for part in tile])
-            lattice = Lattice(origin, grid.steps, tuple(high - low))
-            columns = filling.columns(
-                lattice, inside[tuple(map(slice, low, high, strict=True))], with_bounds
-            )
-        for name, output in outputs.items():
-            values = np.full(inside.shape, np.nan, dtype=np.float32)
-            values[inside] = columns.get(name, np.nan)
-            output[tile] = values
-        return [
-            np.array([np.bincount(places, w, count) for w in (None, columns["grade"], nearest)])
+    by_tile: dict[Window, list[Floats]] = {}
+
+    def predict(tile: Window, inside: Flags) -> dict[str, Floats]:
+        indices = np.argwhere(inside)
+        low, high = indices.min(axis=0), indices.max(axis=0) + 1
+        origin = grid.centres(low + [part.start for part in tile])
+        lattice = Lattice(origin, grid.steps, tuple(high - low))
+        within = inside[tuple(map(slice, low, high, strict=True))]
+        columns = filling.columns(lattice, within, with_bounds)
+        summed = None, columns["grade"], footprint.nearest_grades(grid.centres_in(tile, inside))
+        by_tile[tile] = [
+            np.array([np.bincount(places, weights, count) for weights in summed])
             for places, count in zip(indices.T, inside.shape, strict=True)
         ]
+        return dict.fromkeys(outputs, np.array(np.nan)) | columns
 
-    swaths, tiles = [np.zeros((3, count)) for count in grid.shape], grid.tiles()
-    for tile, sums in zip(tiles, parallel_map(fill, tiles, progress), strict=True):
-        for swath, part, summed in zip(swaths, tile, sums, strict=True):
-            swath[:, part] += summed
+    fill(footprint, predict, outputs, progress)
+    swaths = [np.zeros((3, count)) for count in grid.shape]
+    for tile in filter(by_tile.__contains__, grid.tiles()):
+        for swath, part, sums in zip(swaths, tile, by_tile[tile], strict=True):
+            swath[:, part] += sums
     return BlockSummary(list(swaths))
 
 

@@ -1,7 +1,5 @@
 """What domains are worth: the paper's cases, its SVM and two yardsticks, on the same holes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..geostats.inverse_distance import InverseDistance
-from ..parallel import spread
 from ..resources.domains import Domains
 from ..runtime.arrays import Flags, Floats
 from ..runtime.progress import SILENT, Progress
 from ..samples import Samples
+from ..validation.hold_out import Split, hold_out
 from ..validation.paired_tests import PairedTest, paired_tests
 from ..validation.scores import Scores
 from .grade_model import GradeModel
@@ -92,10 +90,9 @@ def compare_grade_models(
         cases[f"{letter}: {field.name}"] = [number]
     cases |= {CASE_A: [], SVM: fields} | ({} if model.protocol == PUBLISHED else {FOREST: []})
 
-    def run(task: tuple[str, int]) -> tuple[dict[str, Predictions], Scores | None]:
-        name, number = task
-        used = samples.with_fields(cases.get(name, []))
-        train, test = used.subset(~splits[number]), used.subset(scored[number])
+    def trial(name: str, split: Split) -> tuple[dict[str, Predictions], Scores | None]:
+        split = replace(split, samples=samples.with_fields(cases.get(name, [])))
+        train, test = split.train, split.samples.subset(scored[split.number])
         if name == KRIGING:
             return _yardsticks(model, train, test), None
         own_model = replace(model, protocol=PLAIN_FOREST) if name == FOREST else model
@@ -105,12 +102,11 @@ def compare_grade_models(
             found[CEILING] = found[name]._replace(
                 grades=fitted.predict(test.coordinates, test.domains).grades
             )
-        return found, None if number else Predictions.of_training(fitted, train).scores
+        return found, None if split.number else Predictions.of_training(fitted, train).scores
 
-    tasks = [(name, number) for name in (*cases, KRIGING) for number in range(len(splits))]
     parts: dict[str, list[Predictions]] = {}
     training = {}
-    for (name, _), (found, own) in zip(tasks, spread(run, tasks, progress), strict=True):
+    for name, _, (found, own) in hold_out(trial, [*cases, KRIGING], samples, splits, progress):
         for key, predictions in found.items():
             parts.setdefault(key, []).append(predictions)
         if own:

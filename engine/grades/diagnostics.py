@@ -1,7 +1,5 @@
 """All that the grade model's report shows."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """The paper's stages 1 and 2: a forest that classifies each domain field from location."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The grade model: domains from location, and then grade from both, each tuned on whole holes."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Stage 3: grade from location and domains, by a forest and, when blended, by kriging too."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import replace
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Composites, as a grade model takes them."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from ..covariate import Covariate

@@ -1,18 +1,16 @@
 """Tests a grade model on whole holes that had no part in it, and fits the model to deliver."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..parallel import spread
 from ..resources.domains import OTHER, Domains
 from ..runtime.arrays import Flags, Floats, Integers
 from ..runtime.progress import SILENT, Progress
 from ..samples import Samples
 from ..validation.class_scores import class_scores, confusion_matrix
+from ..validation.hold_out import Split, hold_out
 from ..validation.scores import Scores
 from .grade_model import FittedGradeModel, GradeModel
 from .splits import OUTER_FOLDS, hole_folds
@@ -95,22 +93,24 @@ def fit_and_validate(
 ) -> tuple[FittedGradeModel, HoleValidation]:
     """With one split, as in the paper, its settings are kept. With more, all holes tune anew."""
 
-    def fit(number: int | None) -> Any:
-        if number is None:
-            return model.fit(samples)
-        # Only the first grade is scored, so the others matter only if the settings are kept.
-        train = (replace(samples, others=()) if len(splits) > 1 else samples).subset(
-            ~splits[number]
-        )
-        fitted = model.fit(train)
-        own = None if number else Predictions.of_training(fitted, train)
-        return fitted.tuned, Predictions.by(fitted, samples.subset(splits[number])), own
+    is_kept = len(splits) == 1
+    # Only the first grade is scored, so the others matter only if the settings are kept.
+    scored = samples if is_kept else replace(samples, others=())
 
-    results = list(spread(fit, [*[None] * (len(splits) > 1), *range(len(splits))], progress))
+    def trial(model: GradeModel, split: Split) -> Any:
+        if not split.held_out.any():
+            return model.fit(samples)
+        fitted = model.fit(split.train)
+        is_first = split.number == (not is_kept)
+        own = Predictions.of_training(fitted, split.train) if is_first else None
+        return fitted.tuned, Predictions.by(fitted, split.test), own
+
+    tried = splits if is_kept else [np.zeros(len(samples), dtype=bool), *splits]
+    results = [result for *_, result in hold_out(trial, [model], scored, tried, progress)]
     tuned, by_split, (training, *_) = zip(*results[-len(splits) :], strict=True)
     held_out = Predictions.joined(samples, splits, list(by_split))
     validation = HoleValidation(splits, list(by_split), held_out, training)
-    return results[0] if len(splits) > 1 else model.fit(samples, tuned[0]), validation
+    return model.fit(samples, tuned[0]) if is_kept else results[0], validation
 
 
 def errors_for_bounds(
@@ -120,8 +120,8 @@ def errors_for_bounds(
     quick = replace(model, protocol=replace(model.protocol, final_trees=_TREES_FOR_BOUNDS))
     tuned, samples = fitted.tuned, replace(samples, others=())
 
-    def predict(split: Flags) -> tuple[Flags, Floats]:
-        refitted = quick.fit(samples.subset(~split), tuned)
-        return split, refitted.predict(samples.coordinates[split]).grades
+    def predict(model: GradeModel, split: Split) -> Floats:
+        return model.fit(split.train, tuned).predict(split.test.coordinates).grades
 
-    return list(spread(predict, hole_folds(samples.hole_groups, OUTER_FOLDS, model.seed)))
+    splits = hole_folds(samples.hole_groups, OUTER_FOLDS, model.seed)
+    return [result[1:] for result in hold_out(predict, [quick], samples, splits)]

@@ -1,7 +1,5 @@
 """What a grade model learns from: its samples, their features and their targets."""
 
-from __future__ import annotations
-
 from copy import copy
 from dataclasses import replace
 from functools import cached_property

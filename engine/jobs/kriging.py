@@ -9,7 +9,7 @@ from ..geostats.variogram_text import parse_variogram
 from ..grid import Window
 from ..runtime.arrays import Flags, Floats
 from ..runtime.progress import Progress
-from ..runtime.tiling import fill_maps
+from ..runtime.tiling import fill
 from ..samples import Samples
 from .notes import note_outliers, note_repeats
 
@@ -30,7 +30,7 @@ def run(spec: KrigingSpec, progress: Progress) -> KrigingResult:
         clipped.append(found.clipped)
         return found._asdict() | {"std_error": np.sqrt(found.variance)}
 
-    fill_maps(spec.area, predict, spec.outputs, progress.stage("Kriging", 0.1, 1))
+    fill(spec.area, predict, spec.outputs, progress.stage("Kriging", 0.1, 1))
     if sum(clipped) and not fitted.is_chosen:
         progress.warn(
             f"{sum(clipped):,} cells were kriged below zero, and are set to zero. This happens "

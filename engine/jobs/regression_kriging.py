@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from ..contract.maps import MapResult, RegressionKrigingSpec
 from ..geostats.outliers import cap_outliers
 from ..grid import TILE_SIDE
-from ..map_area import Predictor
 from ..mapping.diagnostics import diagnose
 from ..mapping.layers import Layers
 from ..mapping.protocols import PROTOCOLS
 from ..mapping.regression_kriging import MAPS, RegressionKriging
 from ..runtime.progress import REPORTING, Progress
-from ..runtime.tiling import fill_maps
+from ..runtime.tiling import Predictor, evaluate, fill
 from ..validation.knndm import MAP_POINTS
 from .notes import note_outliers, note_repeats
 
@@ -54,7 +53,7 @@ def run(spec: RegressionKrigingSpec, progress: Progress) -> MapResult:
     )
     # Patches take 81 times the memory of plain covariates.
     tile_side = TILE_SIDE // 4 if spec.patches else TILE_SIDE
-    fill_maps(area, predictor(list(outputs)), outputs, mapping, tile_side)
+    fill(area, predictor(list(outputs)), outputs, mapping, area.grid.tiles(tile_side))
     if spec.report or protocol.ranks_on_new_ground:
         new_ground = fitted.validate_on_new_ground(
             progress.stage("Cross-validating for new ground", 0.65, 0.9)
@@ -71,7 +70,7 @@ def run(spec: RegressionKrigingSpec, progress: Progress) -> MapResult:
         window = area.grid.thinned(_PREVIEW_CELLS // (10 if spec.patches else 1))
         previews = {name: outputs[name][window] for name in MAPS if name in outputs}
         if others := [name for name in MAPS if name not in outputs]:
-            previews |= area.evaluate(predictor(others), window, others)
+            previews |= evaluate(area, predictor(others), window, others)
         diagnostics = diagnose(fitted, new_ground, map_points, previews, threshold)
         write_report(spec.report, spec.samples, area.grid, diagnostics)
     return MapResult(scores.rmse, scores.r2, threshold)

@@ -5,7 +5,7 @@ from ..grid import Window
 from ..mapping.structures import distance_to, line_density
 from ..runtime.arrays import Flags, Floats
 from ..runtime.progress import Progress
-from ..runtime.tiling import fill_maps
+from ..runtime.tiling import fill
 
 
 def run(spec: StructuresSpec, progress: Progress) -> None:
@@ -21,4 +21,4 @@ def run(spec: StructuresSpec, progress: Progress) -> None:
             maps[name] = values[inside]
         return maps
 
-    fill_maps(spec.area, measure, spec.outputs, progress.stage("Measuring", 0, 1))
+    fill(spec.area, measure, spec.outputs, progress.stage("Measuring", 0, 1))

@@ -3,8 +3,9 @@
 from ..contract.simulation import ValidationSpec
 from ..contract.spec import Rows
 from ..runtime.progress import REPORTING, Progress
-from ..simulation.hold_out import hold_out, random_fifth, score_rows
+from ..simulation.hold_out import random_fifth, score_rows, simulate_held_out
 from ..simulation.simulation import Simulation
+from ..validation.hold_out import Split
 
 
 def run(spec: ValidationSpec, progress: Progress) -> Rows:
@@ -13,20 +14,11 @@ def run(spec: ValidationSpec, progress: Progress) -> Rows:
         stage = progress.stage(
             "Building the training image", number / spec.repeats, (number + 1) / spec.repeats
         )
-        model, held_out = (
-            Simulation(spec.settings, seed=spec.seed + number),
-            random_fifth(spec.area, spec.samples, spec.seed + number),
-        )
+        model = Simulation(spec.settings, seed=spec.seed + number)
+        split = Split(spec.samples, random_fifth(spec.area, spec.samples, model.seed))
         splits.append(
-            hold_out(
-                model,
-                spec.area,
-                spec.samples,
-                held_out,
-                spec.count,
-                spec.image,
-                spec.layers,
-                progress=stage,
+            simulate_held_out(
+                model, spec.area, split, spec.count, spec.image, spec.layers, progress=stage
             )
         )
     rows = score_rows(splits)

@@ -1,7 +1,5 @@
 """What every backbone takes and gives."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple, Protocol
 
 from ..runtime.arrays import Flags, Floats

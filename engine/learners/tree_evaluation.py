@@ -4,8 +4,6 @@ All rows go down a tree together and are partitioned at each node, with no branc
 Rows that are alike, as neighbouring cells are, pass most nodes whole.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple
 

@@ -40,7 +40,7 @@ def fit_blend(samples: Points, draws: Floats, seed: int) -> FittedModel:
         MODELS["OK"]: with_kriged_residuals(np.zeros(len(values))),
         _LOG_LINEAR: log_linear.cross_fitted,
     }
-    if samples.covariates:
+    if samples.fields:
         forest = Trend(None, samples, values, seed)
         members[MODELS["RF"]] = forest.cross_fitted
         members[MODELS["RF-OK"]] = with_kriged_residuals(forest.cross_fitted)

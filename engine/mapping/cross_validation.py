@@ -1,15 +1,15 @@
 """Predicts each fold from models that are tuned and fitted, start to finish, on the other folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ..learners.backbones import library_of
-from ..parallel import spread
-from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.arrays import Floats, Integers
 from ..runtime.progress import SILENT, Progress
+from ..validation.hold_out import Split, hold_out
 from ..validation.intervals import HeldOut
 from ..validation.knndm import held_out_distances
 from ..validation.scores import Scores
@@ -49,16 +49,17 @@ def cross_validate(
     protocol: MapProtocol = RECOMMENDED,
     progress: Progress = SILENT,
 ) -> dict[str, CrossValidation]:
-    tasks = [(family, folds == fold) for fold in np.unique(folds) for family in families(names)]
-    results = spread(
-        partial(_predict_fold, samples, values, seed, protocol),
-        tasks,
+    results = hold_out(
+        partial(_predict_fold, seed, protocol),
+        families(names),
+        replace(samples, values=values),
+        [folds == fold for fold in np.unique(folds)],
         progress,
         holds_the_gil(names, protocol),
-        lambda task: library_of(backbone_of(task[0][0])),
+        lambda family: library_of(backbone_of(family[0])),
     )
     predicted = {name: np.empty(len(values)) for name in names}
-    for (_, held_out), estimates in zip(tasks, results, strict=True):
+    for _, held_out, estimates in results:
         for name, estimate in estimates.items():
             predicted[name][held_out] = estimate
     distances = held_out_distances(samples.coordinates, folds)
@@ -73,9 +74,10 @@ def holds_the_gil(names: Sequence[str], protocol: MapProtocol) -> bool:
 
 
 def _predict_fold(
-    samples: Points, values: Floats, seed: int, protocol: MapProtocol, task: tuple[list[str], Flags]
+    seed: int, protocol: MapProtocol, family: list[str], split: Split[Points]
 ) -> dict[str, Floats]:
-    family, held_out = task
-    models = fit_family(family, samples.subset(~held_out), values[~held_out], seed, protocol)
-    predictions = predict_family(models, samples.subset(held_out))
+    train = split.train
+    predictions = predict_family(
+        fit_family(family, train, train.values, seed, protocol), split.test
+    )
     return {name: prediction.estimate for name, prediction in predictions.items()}

@@ -1,8 +1,7 @@
 """Places with their covariates, and their encoding as features for a learner."""
 
-from __future__ import annotations
-
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -10,39 +9,44 @@ from ..covariate import Covariate
 from ..geostats.sites import Sites
 from ..runtime import limits
 from ..runtime.arrays import Flags, Floats, Integers
-from ..samples import merged_flags
+from ..samples import Members, Samples, merged_flags
 
 LOCATION = "Location"
 
 
-@dataclass(frozen=True)
-class Points:
-    """`values` has a column for each of `covariates`, and NaN where there is no data.
-
-    `censored` is empty or, for samples, has the flags of their assays as `Samples` has.
+@dataclass(frozen=True, init=False)
+class Points(Samples):
+    """`Samples` that need no assays, with a column of `table` for each covariate. NaN is no data.
 
     >>> len(Points(np.array([[0, 0], [5, 5]]), np.array([[3.1], [2.7]]), (Covariate("gravity"),)))
     2
     """
 
-    coordinates: Floats
-    values: Floats
-    covariates: tuple[Covariate, ...] = ()
     patches: Floats | None = None  # by point, covariate, row and column
-    censored: Integers = field(default_factory=lambda: np.empty(0, dtype=np.int8))
 
-    def __len__(self) -> int:
-        return len(self.coordinates)
+    def __init__(
+        self,
+        coordinates: Floats,
+        domains: Floats,
+        fields: tuple[Covariate, ...] = (),
+        patches: Floats | None = None,
+        **more: Any,
+    ) -> None:
+        more = {"name": "", "values": np.full(len(coordinates), np.nan)} | more
+        super().__init__(coordinates=coordinates, domains=domains, fields=fields, **more)
+        object.__setattr__(self, "patches", patches)
+
+    @property
+    def table(self) -> Floats:
+        return self.domains
 
     @property
     def is_class(self) -> Flags:
-        return np.array([covariate.is_class for covariate in self.covariates], dtype=bool)
+        return np.array([covariate.is_class for covariate in self.fields], dtype=bool)
 
-    def subset(self, members: Flags | Integers) -> Points:
+    def subset(self, members: Members) -> Points:
         patches = None if self.patches is None else self.patches[members]
-        censored = self.censored[members] if len(self.censored) else self.censored
-        coordinates, values = self.coordinates[members], self.values[members]
-        return Points(coordinates, values, self.covariates, patches, censored)
+        return replace(super().subset(members), patches=patches)
 
     def merged(self, sites: Sites) -> Points:
         """One point for each site, with the flag of its samples' average."""
@@ -54,8 +58,8 @@ class Points:
         """With one predictor's rows in another order: 0 is location, and the covariates follow."""
         if predictor == 0:
             return replace(self, coordinates=self.coordinates[order])
-        is_moved, other = np.arange(len(self.covariates)) == predictor - 1, self.subset(order)
-        moved = replace(self, values=np.where(is_moved, other.values, self.values))
+        is_moved, other = np.arange(len(self.fields)) == predictor - 1, self.subset(order)
+        moved = replace(self, domains=np.where(is_moved, other.table, self.table))
         if self.patches is None or other.patches is None:
             return moved
         return replace(
@@ -68,11 +72,11 @@ class Encoding:
 
     def __init__(self, samples: Points, is_located: bool = True) -> None:
         self._axes = 2 if is_located else 0
-        self.names = [LOCATION, *(covariate.name for covariate in samples.covariates)]
+        self.names = [LOCATION, *(covariate.name for covariate in samples.fields)]
         self._is_class = samples.is_class
         self._origin = samples.coordinates.mean(axis=0)
         self._length = float(np.sqrt(samples.coordinates.var(axis=0).mean()))
-        known = [column[~np.isnan(column)] for column in samples.values.T]
+        known = [column[~np.isnan(column)] for column in samples.table.T]
         self._centres = np.array([column.mean() if len(column) else 0.0 for column in known])
         self._scales = np.array([(column.std() if len(column) else 0) or 1.0 for column in known])
         self._classes = {int(i): np.unique(known[i]) for i in np.flatnonzero(self._is_class)}
@@ -80,7 +84,7 @@ class Encoding:
             limits.refuse_above(
                 limits.MAX_CLASSES,
                 len(classes),
-                f"classes of '{samples.covariates[index].name}' under the samples",
+                f"classes of '{samples.fields[index].name}' under the samples",
                 "If it holds measurements, give it as a continuous covariate.",
             )
 
@@ -91,7 +95,7 @@ class Encoding:
 
     def covariate_features(self, points: Points) -> Floats:
         """Standardised covariates, and a column for each class."""
-        return self._encoded(points.values)
+        return self._encoded(points.table)
 
     def patch_features(self, points: Points) -> Floats:
         """`covariate_features` in each cell of each patch: by point, feature, row and column."""
@@ -118,16 +122,16 @@ class Encoding:
 
     def predictors(self, points: Points) -> Floats:
         """x, y and a column per covariate: standardised, or the class's number. No NaN."""
-        columns = np.nan_to_num((points.values - self._centres) / self._scales)
+        columns = np.nan_to_num((points.table - self._centres) / self._scales)
         for index, classes in self._classes.items():
-            columns[:, index] = np.searchsorted(classes, points.values[:, index])
+            columns[:, index] = np.searchsorted(classes, points.table[:, index])
         return np.column_stack([self._location(points), columns])
 
     def has_new_class(self, points: Points) -> Flags:
         """Whether each point lies in a class that no training sample does."""
         new = np.zeros(len(points), dtype=bool)
         for index, classes in self._classes.items():
-            column = points.values[:, index]
+            column = points.table[:, index]
             new |= ~(np.isin(column, classes) | np.isnan(column))
         return new
 

@@ -1,7 +1,5 @@
 """Regression kriging with its evidence: the model, its cross-validation, and its bounds."""
 
-from __future__ import annotations
-
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property

@@ -92,7 +92,7 @@ def residuals(hybrids: dict[str, ModelMap], inside: Flags) -> Figure:
 @embedded
 def shap(comparison: Comparison, by_model: dict[str, Floats], name: str) -> Figure:
     samples, rng = explained_samples(comparison.samples), np.random.default_rng(0)
-    names = [LOCATION, *(covariate.name for covariate in samples.covariates)]
+    names = [LOCATION, *(covariate.name for covariate in samples.fields)]
     figure = Figure((PAGE_INCHES, 1.2 + 0.3 * min(len(names), _MOST_PREDICTORS)))
     panels = figure.subplots(1, len(by_model), squeeze=False)[0]
     for axes, (model, shares) in zip(panels, by_model.items(), strict=True):
@@ -100,7 +100,7 @@ def shap(comparison: Comparison, by_model: dict[str, Floats], name: str) -> Figu
         for row, column in enumerate(order):
             style: dict[str, Any] = {"color": GREY}
             if column and not samples.is_class[column - 1]:
-                ranks = rankdata(samples.values[:, column - 1], nan_policy="omit")
+                ranks = rankdata(samples.table[:, column - 1], nan_policy="omit")
                 style = {"c": ranks, "cmap": "coolwarm"}
             jitter = rng.uniform(-0.3, 0.3, len(shares))
             axes.scatter(shares[:, column], row + jitter, 7, linewidths=0, **style)

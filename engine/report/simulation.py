@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ..geostats.bounds import ensemble_bounds
 from ..runtime.arrays import Floats
 from ..samples import ReportRequest, Samples
 from ..simulation.diagnostics import SimulationDiagnostics
-from ..simulation.ensemble import bounds
 from .figures import (
     BLUE,
     GREY,
@@ -53,7 +53,7 @@ def write_report(
         prepared=prepared,
         mapped=mapped,
         area=_area_words(mapped, metres_per_unit),
-        ranges={"mean": bounds(tally.means), "area": bounds(tally.areas)},
+        ranges={"mean": ensemble_bounds(tally.means), "area": ensemble_bounds(tally.areas)},
         targets=target_map(diagnostics, samples),
         maps=_maps(name, diagnostics),
         distributions=_distributions(name, diagnostics),

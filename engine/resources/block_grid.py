@@ -11,9 +11,8 @@ from ..drillholes.spacing import Reach
 from ..errors import InputError
 from ..grid import Extent, Grid
 from ..runtime import limits
-from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.arrays import Flags, Floats, Integers, Window
 
-Box = tuple[slice, ...]
 DEFAULT_METRES = 10.0
 _MOST_DEFAULT_BLOCKS = 100_000_000
 _COARSER = (1, 2, 2.5, 5, 10, 20, 50, 100)
@@ -52,6 +51,9 @@ class BlockGrid:
         """Of the blocks with these benches, rows and columns on the last axis."""
         return np.array(self.corner) + (indices + 0.5) @ self.steps
 
+    def centres_in(self, tile: Window, inside: Flags) -> Floats:
+        return self.centres(np.argwhere(inside) + [part.start for part in tile])
+
     def indices(self, points: Floats) -> tuple[Integers, Flags]:
         """The block that each point is in, and whether that is one of the model's."""
         indices = np.floor((points - self.corner) @ np.linalg.inv(self.steps) + 1e-9).astype(int)
@@ -61,7 +63,7 @@ class BlockGrid:
         """The x and y of each row and column."""
         return self.centres(np.moveaxis(np.indices((1, *self.shape[1:])), 0, -1))[0, :, :, :2]
 
-    def tiles(self) -> list[Box]:
+    def tiles(self) -> list[Window]:
         benches, rows, columns = (
             [slice(start, min(start + step, count)) for start in range(0, count, step)]
             for count, step in zip(self.shape, _TILE, strict=True)

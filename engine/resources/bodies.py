@@ -1,7 +1,5 @@
 """Domains as bodies: from kriged distances to their contacts, and from the paper's forest."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property

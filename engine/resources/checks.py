@@ -1,7 +1,5 @@
 """Checks each domain as a reviewer would, against nearest neighbours and a change of support."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 

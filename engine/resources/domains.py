@@ -1,7 +1,5 @@
 """The classes that a model tells apart, and the combinations of them that were logged."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.spatial import KDTree
 

@@ -1,7 +1,5 @@
 """The tonnes of a model that has just been made. By default, round a usual cut-off."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

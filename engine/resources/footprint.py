@@ -1,7 +1,5 @@
 """Which blocks are estimated."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np
@@ -10,16 +8,16 @@ from scipy.spatial import KDTree
 from ..drillholes.runs import Runs, headings, in_hole_order
 from ..errors import InputError
 from ..geostats.inverse_distance import InverseDistance
-from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.arrays import Flags, Floats, Integers, Window
 from ..samples import Samples
-from .block_grid import BlockArea, Box
+from .block_grid import BlockArea
 
 _NEARBY_TOPS, _REACH_LEVELS = 16, 2
 
 
 class BlockFootprint:
     def __init__(self, samples: Samples, area: BlockArea) -> None:
-        self.grid = area.grid
+        self.grid, self.shape, self.tiles = area.grid, area.grid.shape, area.grid.tiles
         shortest = min(area.grid.size[2], float(area.reach.distances.min()) / 2)
         self._lines = Runs.of(in_hole_order(samples.with_fields([])), shortest).merged()
         self._headings, self._past_ends = headings(self._lines), area.reach.past_ends
@@ -40,15 +38,17 @@ class BlockFootprint:
             self._ground[outside] = -np.inf
         if (unknown := np.isnan(self._ground)).any():
             self._ground[unknown] = _surface_through_tops(samples).predict(plan[unknown]).estimate
-        if not any(self.inside(tile)[0].any() for tile in self.grid.tiles()):
+        if not any(self.inside(tile).any() for tile in self.tiles()):
             raise InputError(
                 f"No block has its centre under the ground and within {area.reach} of a hole. "
                 "Check the topography, the extent, the elevations and the block size."
             )
 
-    def inside(self, tile: Box) -> tuple[Flags, Floats]:
-        """The tile's blocks that are estimated, and the grade of the nearest composite to each."""
+    def inside(self, tile: Window) -> Flags:
         return self._inside(np.moveaxis(np.mgrid[tile], 0, -1))
+
+    def nearest_grades(self, centres: Floats) -> Floats:
+        return self._lines.values[self._tree.query(centres)[1]]
 
     def sample(self, most: int, rng: np.random.Generator) -> tuple[Integers, int]:
         """The numbers of estimated blocks, by looking at no more than `most`, and 1 in how many."""
@@ -60,13 +60,13 @@ class BlockFootprint:
             )
             numbers = numbers[numbers < total]
             indices = np.column_stack(np.unravel_index(numbers, self.grid.shape))
-            numbers = numbers[self._inside(indices)[0]]
+            numbers = numbers[self._inside(indices)]
             # Where holes fill little of the model, a first look finds too few.
             if stride == 1 or len(numbers) > most / 8 or total / stride > 8 * most:
                 return numbers, stride
             stride = math.ceil(stride / 3)
 
-    def _inside(self, indices: Integers) -> tuple[Flags, Floats]:
+    def _inside(self, indices: Integers) -> Flags:
         centres = self.grid.centres(indices)
         inside = centres[..., 2] < self._ground[indices[..., 1], indices[..., 2]]
         centres = centres[inside]
@@ -80,7 +80,7 @@ class BlockFootprint:
             rest, other = rest[np.isfinite(farther)], other[np.isfinite(farther)]
             is_near[rest] = self._reaches(lines[other], centres[rest])
         inside[inside] = is_near
-        return inside, self._lines.values[nearest[is_near]]
+        return inside
 
     def _reaches(self, lines: Integers, centres: Floats) -> Flags:
         offsets, reach = centres - self._lines.coordinates[lines], self._reach[lines]

@@ -1,7 +1,5 @@
 """Where each domain lies: sheets laid over bodies, chosen between on held-out holes."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from ..drillholes.runs import Runs, headings
+from ..geostats.declustering import nearest_ground
 from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 
@@ -26,17 +26,17 @@ class Ground(NamedTuple):
         inset = np.minimum(samples.lengths, np.quantile(samples.lengths, 0.02)) / 2
         reach = (headings(samples) * (samples.lengths / 2 - inset)[:, None])[used]
         middles, owners = samples.coordinates[used], np.tile(np.flatnonzero(used), 2)
-        tree, rng = KDTree(np.vstack([middles - reach, middles + reach])), np.random.default_rng(0)
-        volumes = np.zeros(len(samples))
+        rng, lifts = np.random.default_rng(0), np.arange(_POINTS_PER_BLOCK)[:, None, None]
         # Points at every height in a block, as its centre might always miss a thin, flat layer.
-        for lift in np.arange(_POINTS_PER_BLOCK):
-            within = (rng.random(self.centres.shape) + [lift, 0, 0]) / [_POINTS_PER_BLOCK, 1, 1]
-            nearest = tree.query(self.centres + (within - 0.5) @ self.edges)[1]
-            volumes += np.bincount(owners[nearest], self.weights, len(samples))
-        return volumes / _POINTS_PER_BLOCK
+        within = rng.random((_POINTS_PER_BLOCK, *self.centres.shape)) + lifts * [1, 0, 0]
+        points = self.centres + (within / [_POINTS_PER_BLOCK, 1, 1] - 0.5) @ self.edges
+        weights = np.tile(self.weights / _POINTS_PER_BLOCK, _POINTS_PER_BLOCK)
+        ends = np.vstack([middles - reach, middles + reach])
+        volumes = nearest_ground(ends, points.reshape(-1, 3), weights)
+        return np.bincount(owners, volumes, len(samples)).astype(float)
 
 
-def declustering_weights(volumes: Floats, pools: Runs, labels: Integers, block: float) -> Floats:
+def pooled_weights(volumes: Floats, pools: Runs, labels: Integers, block: float) -> Floats:
     """Each sample's nearest volume, evened out over its pool. `block` is the least that is told.
 
     Every sample keeps a little weight, which matters in a domain that few blocks are nearest to.

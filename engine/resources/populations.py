@@ -1,7 +1,5 @@
 """Labels the ore and the waste that the logs don't name: unlogged waste, and a grade shell."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,17 +1,16 @@
 """Realisations of the whole deposit: the domains' shares of blocks, and the grades in each."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.spatial import KDTree
 
 from ..drillholes.runs import Runs, along_holes, even_runs
 from ..drillholes.spacing import hole_spacing
+from ..geostats.bounds import ensemble_bounds
+from ..geostats.declustering import nearest_ground
 from ..geostats.variogram import Variogram
 from ..parallel import parallel_map
 from ..runtime.arrays import Flags, Floats, Integers
@@ -21,7 +20,7 @@ from .by_products import with_gaps_filled
 from .footprint import BlockFootprint
 from .geology import Geology
 from .kept_blocks import kept_blocks
-from .nearest import Ground, declustering_weights
+from .nearest import Ground, pooled_weights
 from .parcels import Parcels
 from .realised_shapes import RealisedShapes
 from .sheets import NO_SHEET, Layout
@@ -125,17 +124,10 @@ class Realisations:
                 means + self.zones[zone].widening * (own - means), self._floor
             )
         totals = _summing(parts.blocks, len(centres))
-        grades = np.sort(totals @ (metal * masses) / (totals @ masses), axis=1)
-        # The place among the sorted realisations that a further one falls below once in twenty.
-        rank, between = divmod(max(_TAIL * (self._count + 1) - 1, 0), 1)
-        ends = grades.T[[int(rank), int(rank) + 1]], grades.T[[-1 - int(rank), -2 - int(rank)]]
-        lower, upper = ([1 - between, between] @ end for end in ends)
-        return np.array(
-            [
-                lower,
-                np.maximum(upper, np.where(layout.bodies > 0, self._unseen, -np.inf).max(axis=1)),
-            ]
-        )
+        grades = totals @ (metal * masses) / (totals @ masses)
+        lower, upper = ensemble_bounds(grades.T, tail=_TAIL)
+        unseen = np.where(layout.bodies > 0, self._unseen, -np.inf).max(axis=1)
+        return np.array([lower, np.maximum(upper, unseen)])
 
     def _by_domain(self, by_parcel: Floats) -> Floats:
         return np.bincount(self.parts.domains, by_parcel, len(self._groups)).astype(float)
@@ -189,13 +181,13 @@ class Realisations:
         volumes = self.ground.nearest_to(samples, sheets == NO_SHEET)
         for number, sheet in enumerate(self._sheets):
             own, is_part = np.flatnonzero(sheets == number), self.parts.sheets == number
-            tree = KDTree(sheet.framed(samples.coordinates[own])[:, :2])
-            nearest = tree.query(sheet.framed(self.centres[self.parts.blocks[is_part]])[:, :2])[1]
-            volumes[own] = np.bincount(nearest, parts[is_part], len(own))
+            hits = sheet.framed(samples.coordinates[own])[:, :2]
+            ground = sheet.framed(self.centres[self.parts.blocks[is_part]])[:, :2]
+            volumes[own] = nearest_ground(hits, ground, parts[is_part])
         steps = along_holes(samples) // self._grid.size[2]
         in_bodies = np.where(sheets == NO_SHEET, labels, -1), np.where(sheets == NO_SHEET, steps, 0)
         pools = Runs.by(samples, sheets, *in_bodies)
-        return declustering_weights(volumes, pools, labels, float(self.block_weights.min()))
+        return pooled_weights(volumes, pools, labels, float(self.block_weights.min()))
 
     def _in_zone(self, zone: _Zone, domains: Integers, sheets: Integers) -> Flags:
         return (self._groups[domains] == zone.group) & ((sheets != NO_SHEET) == zone.is_sheet)

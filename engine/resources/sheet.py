@@ -1,7 +1,5 @@
 """One vein, lens or seam: a mid-surface, a thickness and an edge, all mapped in its own plane."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

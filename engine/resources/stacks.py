@@ -4,8 +4,6 @@ Sheets that lie one above another bend together. So each hole's whole pattern of
 along the pole until it best fits the sheets that its neighbours have shown.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

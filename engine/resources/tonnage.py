@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..geostats.bounds import ensemble_bounds
 from ..runtime.arrays import Floats, Integers
 from .parcels import Parcels
 
@@ -132,7 +133,6 @@ def tally_benches(
 
 def _curve(name: str, sums: Floats) -> Curve:
     means = sums.mean(axis=0)
-    # Weibull's quantiles are the ones that a further realisation falls between 9 times in 10.
-    ranges = np.quantile(sums, [0.05, 0.95], axis=0, method="weibull").swapaxes(0, 1)
+    ranges = ensemble_bounds(sums).swapaxes(0, 1)
     ranges = ranges if len(sums) > 1 else np.full(ranges.shape, np.nan)
     return Curve(name, means[0], means[1], means[2:], ranges[1], ranges[2:])

@@ -4,8 +4,6 @@ Each domain keeps its own histogram. A block's mean normal score is simulated, a
 points within it is averaged in on the way back to grades: the discrete Gaussian model.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 

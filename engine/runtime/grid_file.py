@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-Window = tuple[slice, ...]  # any number of axes
+from .arrays import Window
 
 
 class GridValues(Protocol):

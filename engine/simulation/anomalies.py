@@ -54,8 +54,8 @@ def find_anomalies(
     def total(of: Floats | None) -> Floats:
         return np.bincount(patch, of, count + 1)[kept].astype(float)
 
-    by_mean = np.lexsort((means, ranks[patch]))
-    peaks = by_mean[total(None).cumsum().astype(int) - 1]
+    by_mean, sizes = np.lexsort((means, ranks[patch])), total(None)
+    peaks = by_mean[sizes.cumsum().astype(int) - 1]
     x, y = grid.centres_of(cells[0][peaks], cells[1][peaks]).T
     sampled, highest = ranks[patches[tuple(at.T)]], np.full(len(kept) + 1, np.nan)
     np.fmax.at(highest, sampled, assays)
@@ -66,10 +66,10 @@ def find_anomalies(
     cell_area, expected = float(grid.cell_size) ** 2, total(local.probability[cells])
     columns = {
         "rank": ranks[kept],
-        "probability": expected / total(None),
-        "area": total(None) * cell_area,
+        "probability": expected / sizes,
+        "area": sizes * cell_area,
         "expected": expected * cell_area,
-        "mean": total(means) / total(None),
+        "mean": total(means) / sizes,
         "peak": means[peaks].astype(float),
         "excess": excess[kept] * cell_area,
         "x": x,
@@ -88,11 +88,8 @@ def _samples_on_the_map(
     """Their cells, their assays, and which are above the threshold."""
     if samples is None:
         return np.empty((0, 2), dtype=int), np.empty(0), np.empty(0, dtype=bool)
-    at = prepared.area.grid.cells_of(samples.coordinates)
-    is_mapped = np.asarray(((at >= 0) & (at < prepared.inside.shape)).all(axis=1))
-    is_mapped[is_mapped] = prepared.inside[tuple(at[is_mapped].T)]
-    some = samples.subset(is_mapped)
-    return at[is_mapped], some.values, some.is_above(threshold)
+    some = samples.subset(prepared.area.holds(samples.coordinates))
+    return prepared.area.grid.cells_of(some.coordinates), some.values, some.is_above(threshold)
 
 
 def _reaches(at: Integers) -> tuple[Floats, float]:

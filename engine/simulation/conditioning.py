@@ -1,7 +1,5 @@
 """Puts the samples into the grid's cells."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

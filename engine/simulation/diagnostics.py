@@ -1,7 +1,5 @@
 """All that the simulation's report shows."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple

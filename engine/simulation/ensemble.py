@@ -5,16 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..geostats.back_transform import COVERAGE
-from ..grid import WHOLE, Window
+from ..geostats.simulator import SUMMARIES, summaries
+from ..grid import WHOLE, Grid, Window
 from ..runtime.arrays import Flags, Floats
 from ..runtime.grid_file import GridValues
 from ..runtime.progress import SILENT, Progress
-from ..runtime.tiling import fill_maps
+from ..runtime.tiling import fill
 from .grid_statistics import Copying
 from .simulation import PreparedSimulation
 
-SUMMARIES = ("mean", "lower", "upper", "exceedance")
 _VALUES_PER_TILE = 2**21
 
 
@@ -47,16 +46,17 @@ def simulate(
     return tally
 
 
-def bounds(realisations: Floats, are_classes: bool = False) -> Floats:
-    """The truth is one more draw, so it falls below the kth of n with a chance of k / (n + 1)."""
-    ordered, count = np.sort(realisations, axis=0), len(realisations)
-    place = max((1 - COVERAGE) / 2 * (count + 1) - 1, 0)
-    below, share = int(place), 0 if are_classes else place % 1
-    ends, inner = (
-        ordered[[below, -1 - below]],
-        ordered[[min(below + 1, count - 1), max(-2 - below, -count)]],
-    )
-    return ends + share * (inner - ends)
+class Ensemble(NamedTuple):
+    """The `Simulator` that `simulate` leaves, by realisation, row and column of a grid."""
+
+    grid: Grid
+    realisations: GridValues
+
+    def realise(self, targets: Floats) -> Floats:
+        cells = self.grid.cells_of(targets).T
+        low, high = cells.min(axis=1), cells.max(axis=1) + 1
+        window = self.realisations[(slice(None), *map(slice, low, high, strict=True))]
+        return window[:, *(cells - low[:, None])].T
 
 
 def summarise(
@@ -66,23 +66,13 @@ def summarise(
     threshold: float,
     outputs: Mapping[str, GridValues],
 ) -> None:
-    """Fill those of the `SUMMARIES` that are among the outputs.
-
-    More than two classes have no mean, so the commonest stands in for it.
-    """
-    classes = prepared.classes
+    """Fill those of the `SUMMARIES` that are among the outputs."""
+    grid, classes = prepared.area.grid, prepared.classes if prepared.model.are_classes else None
+    ensemble = Ensemble(grid, realisations)
 
     def of_tile(window: Window, inside: Flags) -> dict[str, Floats]:
-        values = realisations[(slice(None), *window)][:, inside]
-        maps = {
-            "mean": values.mean(axis=0, dtype=float),
-            "exceedance": (values > np.float32(threshold)).mean(axis=0),
-        }
-        if len(classes) > 2:
-            maps["mean"] = classes[np.argmax([(values == c).sum(axis=0) for c in classes], axis=0)]
-        if "lower" in outputs or "upper" in outputs:
-            maps["lower"], maps["upper"] = bounds(values, prepared.model.are_classes)
-        return maps
+        return summaries(ensemble, grid.centres(window)[inside], threshold, outputs, classes)
 
     if wanted := {name: outputs[name] for name in SUMMARIES if name in outputs}:
-        fill_maps(prepared.area, of_tile, wanted, tile_side=int((_VALUES_PER_TILE / count) ** 0.5))
+        tiles = grid.tiles(int((_VALUES_PER_TILE / count) ** 0.5))
+        fill(prepared.area, of_tile, wanted, tiles=tiles)

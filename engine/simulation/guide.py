@@ -15,7 +15,7 @@ from ..learners.forest import UNTUNED, OutOfBagForest
 from ..map_area import MapArea
 from ..parallel import parallel_map
 from ..runtime.arrays import Flags, Floats
-from ..runtime.tiling import whole_maps
+from ..runtime.tiling import filled
 from .conditioning import Conditioning
 from .siting import Siting, shortfall
 from .unconditional_field import UnconditionalField
@@ -60,7 +60,7 @@ class Guide:
         is_open = np.isnan(at_data + smooth)
         self.as_planned: Floats = np.where(is_open, smooth, at_data)
         self.deviation: Floats = np.sqrt(kriged["variance"])
-        foreseen = (scores - residuals + left_out.estimate)[self._is_mapped(smooth)]
+        foreseen = (scores - residuals + left_out.estimate)[area.holds(data.places)]
         self.shortfall = shortfall(smooth, self.deviation, foreseen) * is_open
         self.mean: Floats = self.as_planned - siting.mean_strength * self.shortfall
         self.unconditional = UnconditionalField(self.variogram, area.grid, data)
@@ -80,11 +80,6 @@ class Guide:
         errors = np.array(parallel_map(error, rng.spawn(count)))
         return self.unconditional.tempered(errors, float(np.nanmean(self.deviation**2)))
 
-    def _is_mapped(self, field: Floats) -> Flags:
-        data, is_mapped = self.data, self.data.on_grid.copy()
-        is_mapped[data.on_grid] = ~np.isnan(field[data.rows[is_mapped], data.columns[is_mapped]])
-        return is_mapped
-
     def _kriged(self, values: Floats, with_variance: bool) -> dict[str, Floats]:
         fitted = Kriging(self.variogram).fit_distinct(self.data.places, values.astype(float))
         return kriged_maps(fitted, self.area, with_variance)
@@ -97,7 +92,7 @@ def kriged_maps(
         centres = area.grid.centres(window)[inside]
         return fitted.predict(centres, with_variance=with_variance)._asdict()
 
-    return whole_maps(area, predict, ["estimate", "variance"] if with_variance else ["estimate"])
+    return filled(area, predict, ["estimate", "variance"] if with_variance else ["estimate"])
 
 
 def _trend(
@@ -119,4 +114,4 @@ def _trend(
         at_cells = np.column_stack([layer.on_grid[window][inside] for layer in layers])
         return {"trend": slope * forest.trees.mean(at_cells)}
 
-    return slope * forest.cross_fitted, whole_maps(area, predict, ["trend"])["trend"]
+    return slope * forest.cross_fitted, filled(area, predict, ["trend"])["trend"]

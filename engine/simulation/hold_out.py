@@ -9,16 +9,16 @@ import numpy as np
 
 from ..covariate import CovariateLayer
 from ..errors import InputError
+from ..geostats.bounds import ensemble_bounds
 from ..geostats.interpolation import Interpolation
-from ..grid import WHOLE
 from ..map_area import MapArea
 from ..runtime.arrays import Flags, Floats, Integers
 from ..runtime.progress import SILENT, Progress
 from ..samples import Samples
+from ..validation.hold_out import Split
 from ..validation.scores import Scores, correlation, fair_crps
 from .conditioning import Conditioning
 from .diagnostics import Tails, some_values
-from .ensemble import bounds
 from .grid_statistics import jensen_shannon
 from .settings import VARIANTS
 from .simulation import PreparedSimulation, Simulation
@@ -48,7 +48,7 @@ class Outcome:
                 "bias": found.bias,
             }
 
-        (lower, upper), singles = bounds(self.predicted), list(map(of, self.predicted))
+        (lower, upper), singles = ensemble_bounds(self.predicted), list(map(of, self.predicted))
         # Realisations are stored in 32 bits, where a repeated assay is not quite itself.
         within = (lower <= observed.astype(np.float32)) & (observed.astype(np.float32) <= upper)
         scores = of(self.predicted.mean(axis=0, dtype=float))
@@ -85,8 +85,7 @@ def score_rows(splits: Sequence[HoldOut]) -> list[dict[str, Any]]:
 def random_fifth(area: MapArea, samples: Samples, seed: int) -> Flags:
     """Of the mapped cells that hold samples. Samples in one cell go together."""
     data = Conditioning.of(area.grid, samples.coordinates, samples.values, False)
-    cells = np.flatnonzero(data.on_grid)
-    cells = cells[area.inside(WHOLE)[data.rows[cells], data.columns[cells]]]
+    cells = np.flatnonzero(area.holds(data.places))
     if (count := round(_HELD_OUT_SHARE * len(cells))) < _FEWEST_HELD_OUT:
         raise InputError(
             f"Too few samples: a fifth is held out, and only {len(cells)} mapped cells hold any."
@@ -94,11 +93,10 @@ def random_fifth(area: MapArea, samples: Samples, seed: int) -> Flags:
     return np.isin(data.of_sample, np.random.default_rng(seed).choice(cells, count, replace=False))
 
 
-def hold_out(
+def simulate_held_out(
     model: Simulation,
     area: MapArea,
-    samples: Samples,
-    held_out: Flags,
+    split: Split,
     count: int,
     image: Floats | None = None,
     layers: Sequence[CovariateLayer] = (),
@@ -106,9 +104,9 @@ def hold_out(
     progress: Progress = SILENT,
 ) -> HoldOut:
     """The image, its scale, the guide and the weights come from the other samples alone."""
-    train = samples.subset(~held_out)
-    layers = [replace(layer, at_samples=layer.at_samples[~held_out]) for layer in layers]
-    prepared, places = model.prepare(area, train, image, layers), samples.coordinates[held_out]
+    train, places = split.train, split.test.coordinates
+    layers = [replace(layer, at_samples=layer.at_samples[~split.held_out]) for layer in layers]
+    prepared = model.prepare(area, train, image, layers)
     cells, outcomes = area.grid.cells_of(places), {}
     image_values = some_values(prepared.image.values)
     tails = Tails.of(image_values, float(np.quantile(image_values, 0.95)))
@@ -122,7 +120,7 @@ def hold_out(
     kriged = kriging.predict(places).estimate
     unmeasured = np.full((1, len(_AGAINST_THE_IMAGE)), np.nan)
     outcomes[KRIGING] = Outcome(kriged[None], unmeasured, time.perf_counter() - start)
-    return HoldOut(samples.values[held_out], outcomes, tails)
+    return HoldOut(split.test.values, outcomes, tails)
 
 
 def _simulated(

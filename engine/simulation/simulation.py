@@ -1,7 +1,5 @@
 """KD-ADS from end to end: the image, the guide, the path's weights, and the realisations."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial

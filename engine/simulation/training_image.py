@@ -1,7 +1,5 @@
 """The training image: built from the samples, or the user's own, alone or rescaled to them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

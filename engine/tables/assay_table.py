@@ -186,8 +186,7 @@ class _ByElement(CellTable):
         if len(self._elements) != 1:
             raise InputError(
                 f"In '{self.name}', '{wanted}' holds several elements: {listed(self._elements)}. "
-                f"Give "
-                "one of them as the field, or filter the layer to one."
+                "Give one of them as the field, or filter the layer to one."
             )
         return len(self.names) - 1
 

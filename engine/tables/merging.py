@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import InputError
-from ..runtime.arrays import Integers
+from ..runtime.arrays import Columns, Integers
 from ..samples import ABOVE_LIMIT, BELOW_LIMIT
 from .analytes import element_of
 from .assay_table import as_assays
@@ -21,8 +21,6 @@ from .names import bare, distinct_names, folded, listed, named_field
 from .qualifiers import qualifier_fields
 from .table import CellTable
 from .units import PPM_IN, unit_in_name, without_unit
-
-type Columns = dict[str, np.ndarray]
 
 _UNIT_ENDINGS = {"percent": "pct", "ppm": "ppm", "g/t": "gpt", "ppb": "ppb"}
 

@@ -5,14 +5,12 @@ is fitted to both. What remains is kept as it was found, skew included, and apar
 and high predictions: a low one can only be too low, and a high one has the longer tails.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from ..geostats.back_transform import COVERAGE, LowestTies
+from ..geostats.bounds import TAILS, LowestTies
 from ..runtime.arrays import Flags, Floats
 
 _RANKS = np.linspace(0, 1, 201)
@@ -59,8 +57,7 @@ class ErrorModel:
             self._shares.append(weights.cumsum() / (weights.sum() + 1))
 
     def bounds(self, predicted: Floats, distance: Floats) -> tuple[Floats, Floats]:
-        tails = [(1 - COVERAGE) / 2, (1 + COVERAGE) / 2]
-        at_knots = np.array([np.interp(tails, shares, self._scaled) for shares in self._shares])
+        at_knots = np.array([np.interp(TAILS, shares, self._scaled) for shares in self._shares])
         below, above = at_knots.T @ self._nearness_to_knots(predicted)
         scale = self._scale(predicted, distance)
         lower = np.maximum(predicted + np.minimum(below, 0) * scale, self._floor)

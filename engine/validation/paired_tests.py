@@ -1,7 +1,5 @@
 """Whether one model's fold-wise scores differ from another's by more than chance."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

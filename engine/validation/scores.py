@@ -1,7 +1,5 @@
 """How good predictions are."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

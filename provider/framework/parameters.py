@@ -29,6 +29,7 @@ def explained(definition: Definition, tip: str) -> Definition:
 
 
 HOLDS_BLOCKS = "orefield_holds_blocks"
+LENGTH_UNITS = {"auto": "The CRS's unit", "metres": "Metres", "feet": "Feet"}
 
 
 def advanced(definition: Definition, tip: str) -> Definition:
@@ -153,8 +154,7 @@ def grade_fitting() -> list[Definition]:
 
 
 def length_unit(tip: str) -> Definition:
-    units = {"auto": "The CRS's unit", "metres": "Metres", "feet": "Feet"}
-    return explained(choice("LENGTH_UNIT", "Unit of length", units), tip)
+    return explained(choice("LENGTH_UNIT", "Unit of length", LENGTH_UNITS), tip)
 
 
 def raster_layer(name: str, title: str) -> Definition:

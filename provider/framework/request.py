@@ -91,6 +91,11 @@ class Request:
     def choice(self, name: str) -> Any:
         return self.choices(name)[0]
 
+    def length_unit(self, name: str = "LENGTH_UNIT") -> str:
+        """A key of `METRES_IN`, or "" if the choice is left to the CRS."""
+        chosen = self.choice(name) if self.is_given(name) else ""
+        return {"metres": "m", "feet": "ft"}.get(chosen, "")
+
     def choices(self, name: str) -> list[str]:
         """The keys of the chosen options."""
         definition = self.algorithm.parameterDefinition(name)

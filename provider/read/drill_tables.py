@@ -19,7 +19,7 @@ def read_drill_layers(request: Request) -> tuple[DrillTables, Frame]:
         request.items("SOUGHT_FIELDS"),
         {role.parameter: request.items(role.parameter) for role in OVERRIDDEN},
         request.choice("DIPS"),
-        {"metres": "m", "feet": "ft"}.get(request.choice("DEPTH_UNIT"), ""),
+        request.length_unit("DEPTH_UNIT"),
         request.optional("Double", "AZIMUTH_CORRECTION"),
     )
     tables = read_drill_tables(collars, assays, surveys, logs, options, projection.reading())

@@ -33,8 +33,7 @@ def read_hole_samples(request: Request) -> tuple[Samples, Frame, list[str]]:
         request.read("String", "HOLE_FIELD"),
         projection.reading(),
     )
-    stated = request.choice("LENGTH_UNIT") if request.is_given("LENGTH_UNIT") else "auto"
-    unit = {"metres": "m", "feet": "ft"}.get(stated, projection.unit)
+    unit = request.length_unit() or projection.unit
     return replace(samples, length_unit=unit), projection.frame, holes
 
 

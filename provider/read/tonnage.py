@@ -38,7 +38,7 @@ class TonnageReader:
                 f"'{model.name}' holds {held}, not a grade. Give the block model itself, which "
                 "also yields the range of the tonnes."
             )
-        is_stated = request.choice("LENGTH_UNIT") != "auto"
+        is_stated = bool(request.length_unit())
         if not (metres := (not is_stated and model.metres) or stated_metres(request, model.crs)):
             raise InputError(
                 f"'{model.name}' has no CRS, so its blocks may be in metres or in feet, which "

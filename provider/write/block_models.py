@@ -17,6 +17,7 @@ from ...engine.resources.block_grid import BlockGrid
 from ...engine.resources.parcels import Parcels
 from ...engine.resources.statement import DomainCheck
 from ...engine.runtime.arrays import Floats
+from ...engine.tables.units import METRES_IN
 from ..framework.crs import Crs, metres_per_unit
 from ..framework.request import Request
 from ..read.raster_band import open_raster
@@ -24,7 +25,6 @@ from .geotiff import Layout, append_table
 
 FORMAT = 2
 PARCELS, REALISATIONS = "parcels", "realisations"
-METRES = {"metres": 1.0, "feet": 0.3048}
 _BLOCKS_SAMPLED_PER_BENCH = 50_000
 
 
@@ -48,7 +48,7 @@ def domain_names(domains: Sequence[Sequence[str]]) -> tuple[str, ...]:
 
 def stated_metres(request: Request, crs: Crs) -> float | None:
     """In a unit of length, by LENGTH_UNIT or else by the CRS."""
-    return METRES.get(request.choice("LENGTH_UNIT")) or metres_per_unit(crs)
+    return METRES_IN.get(request.length_unit()) or metres_per_unit(crs)
 
 
 def append_parcels(path: Path, parcels: Parcels) -> None:

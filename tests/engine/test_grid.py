@@ -9,7 +9,7 @@ from orefield.engine.errors import InputError
 from orefield.engine.grid import Extent, Grid, plan_grid
 from orefield.engine.map_area import MapArea
 from orefield.engine.runtime.grid_file import GridFile
-from orefield.engine.runtime.tiling import fill_maps
+from orefield.engine.runtime.tiling import fill
 
 
 @given(st.floats(-1e7, 1e7), st.floats(0.01, 1e3), st.integers(1, 900), st.integers(1, 900))
@@ -59,7 +59,7 @@ def test_maps_are_filled_inside_the_mask_only(tmp_path, rng):
         GridFile.create(tmp_path / "a.npy", grid.shape, "f4"),
     )
     area = MapArea(grid, mask)
-    fill_maps(area, lambda w, inside: {"x": grid.centres(w)[inside][:, 0]}, {"x": output})
+    fill(area, lambda w, inside: {"x": grid.centres(w)[inside][:, 0]}, {"x": output})
     assert_array_equal(output[:, :], np.where(mask, np.arange(530) + 0.5, np.nan))
     x, y = area.spread_points(500).T
     assert mask[(300 - y).astype(int), x.astype(int)].all()

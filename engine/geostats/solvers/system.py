@@ -1,7 +1,5 @@
 """What every neighbourhood's solver takes and gives."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
 

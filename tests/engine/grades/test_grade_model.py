@@ -177,7 +177,7 @@ def test_without_topography_no_block_is_in_the_air_or_far_from_a_hole(porphyry):
     footprint = BlockFootprint(samples, BlockArea(grid, Reach.everywhere(40)))
     inside = np.zeros(grid.shape, dtype=bool)
     for tile in grid.tiles():
-        inside[tile] = footprint.inside(tile)[0]
+        inside[tile] = footprint.inside(tile)
     assert np.isnan(porphyry.truth[inside]).mean() < 0.005
     centres = grid.centres(np.argwhere(inside))[::50]
     distances = np.linalg.norm(centres[:, None] - samples.coordinates, axis=2).min(axis=1)

@@ -29,7 +29,7 @@ from orefield.engine.validation.paired_tests import Spread, holm, paired_tests
 def survey(rng):
     places, patches = rng.uniform(0, 100, (60, 2)), rng.normal(size=(60, 1, 9, 9)).astype("f4")
     samples = Points(places, patches[:, :, 4, 4].astype(float), (Covariate("mag"),), patches)
-    return samples, 10 + 2 * np.sin(places[:, 0] / 15) + samples.values[:, 0]
+    return samples, 10 + 2 * np.sin(places[:, 0] / 15) + samples.table[:, 0]
 
 
 @pytest.fixture

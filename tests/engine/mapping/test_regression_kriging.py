@@ -87,7 +87,7 @@ def test_new_classes_and_strange_values_are_mapped_but_outside_applicability(fit
     known = survey[0].subset(np.arange(50))
     assert fitted.maps(known)["applicability"].all()
     for column, value in [(2, 99), (0, 1e5)]:
-        values = known.values.copy()
+        values = known.table.copy()
         values[:, column] = value
         maps = fitted.maps(Points(known.coordinates, values, COVARIATES))
         assert not maps["applicability"].any()
@@ -98,8 +98,8 @@ def test_samples_and_cells_without_covariates_still_count(survey, cells, rng):
     (samples, assays), (points, truth) = survey, cells
 
     def with_gaps(points):
-        gaps = (points.coordinates[:, :1] < 506_000) | (rng.random(points.values.shape) < 0.1)
-        return Points(points.coordinates, np.where(gaps, np.nan, points.values), COVARIATES)
+        gaps = (points.coordinates[:, :1] < 506_000) | (rng.random(points.table.shape) < 0.1)
+        return Points(points.coordinates, np.where(gaps, np.nan, points.table), COVARIATES)
 
     estimate = fit_model("Automatic", with_gaps(samples), assays, 0).predict(with_gaps(points))[0]
     alone = fit_model("OK", samples, assays, 0).predict(points).estimate
@@ -108,7 +108,7 @@ def test_samples_and_cells_without_covariates_still_count(survey, cells, rng):
 
 def test_importance_ranks_what_the_truth_depends_on(survey, rng):
     samples, values = survey
-    noisy = np.column_stack([samples.values, rng.normal(size=len(values))])
+    noisy = np.column_stack([samples.table, rng.normal(size=len(values))])
     points = Points(samples.coordinates, noisy, (*COVARIATES, Covariate("noise")))
     shares = dict(RegressionKriging("RF", folds=2).fit(points, values).importances)
     assert max(shares, key=shares.get) == "magnetics" and shares["noise"] < 0.02
@@ -128,7 +128,7 @@ def test_units_origin_row_order_and_threads_change_nothing(small_survey, cells, 
     expected = RegressionKriging(folds=3).fit(samples, values).maps(points, threshold=50)
 
     def converted(points):
-        return Points(points.coordinates / 1000 - 400, points.values * [1e-7, 1e5, 1], COVARIATES)
+        return Points(points.coordinates / 1000 - 400, points.table * [1e-7, 1e5, 1], COVARIATES)
 
     order = rng.permutation(len(values))
     with limited_threads(1):

@@ -180,7 +180,7 @@ def estimated(collars):
     samples = drilled(vein_grades, collars, step=2.0)
     grid = BlockGrid((-200.0, 500.0, 0.0), (10.0,) * 3, (10, 70, 70))
     footprint = BlockFootprint(samples, BlockArea(grid, local_reach(samples)))
-    return footprint.inside(tuple(map(slice, grid.shape)))[0]
+    return footprint.inside(tuple(map(slice, grid.shape)))
 
 
 @pytest.mark.parametrize("corner", [105, -8])

@@ -11,13 +11,14 @@ from scipy.spatial import KDTree
 from orefield.benchmarks import realisations
 from orefield.engine.covariate import Covariate, CovariateLayer
 from orefield.engine.errors import InputError
+from orefield.engine.geostats.bounds import ensemble_bounds
 from orefield.engine.geostats.variogram_text import parse_variogram
 from orefield.engine.grid import Grid
 from orefield.engine.map_area import MapArea
 from orefield.engine.parallel import limited_threads
 from orefield.engine.samples import Samples
 from orefield.engine.simulation import neighbourhood, weights
-from orefield.engine.simulation.ensemble import bounds, simulate
+from orefield.engine.simulation.ensemble import simulate
 from orefield.engine.simulation.gaussian_field import GaussianField
 from orefield.engine.simulation.grid_statistics import (
     Copying,
@@ -25,7 +26,7 @@ from orefield.engine.simulation.grid_statistics import (
     grid_variogram,
     jensen_shannon,
 )
-from orefield.engine.simulation.hold_out import hold_out, random_fifth
+from orefield.engine.simulation.hold_out import random_fifth, simulate_held_out
 from orefield.engine.simulation.settings import (
     FOR_CLASSES,
     PUBLISHED,
@@ -34,6 +35,7 @@ from orefield.engine.simulation.settings import (
     WITH_AN_IMAGE,
 )
 from orefield.engine.simulation.simulation import Simulation
+from orefield.engine.validation.hold_out import Split
 from orefield.engine.validation.scores import fair_crps
 
 GRID = Grid(1000, 2000, 10, 60, 50)
@@ -211,7 +213,8 @@ def test_held_out_values_reach_no_prediction(survey, settings):
     assert held_out[0] == held_out[1] and held_out.sum() in (30, 31)
     changed = replace(samples, values=np.where(held_out, 1e3, samples.values))
     first, second = (
-        hold_out(Simulation(settings), AREA, s, held_out, 2).outcomes for s in (samples, changed)
+        simulate_held_out(Simulation(settings), AREA, Split(s, held_out), 2).outcomes
+        for s in (samples, changed)
     )
     for name, outcome in first.items():
         np.testing.assert_array_equal(outcome.predicted, second[name].predicted)
@@ -240,7 +243,7 @@ def test_statistics_against_values_worked_by_hand(rng):
     assert Copying.of(np.array([[11, 12, 5], [21, 90, -1]]), 10) == (0.6, 0.6)
     assert fair_crps(np.array([0.0]), np.array([[1.0], [3.0]])) == 1
     draws = rng.normal(size=(31, 20_000))
-    lower, upper = bounds(draws[1:])
+    lower, upper = ensemble_bounds(draws[1:])
     assert np.mean((lower < draws[0]) & (draws[0] < upper)) == pytest.approx(0.9, abs=0.012)
 
 
