@@ -14,6 +14,7 @@ dependencies:
       - hypothesis
       - matplotlib
       - numba
+      - omf
       - openpyxl
       - pandas
       - psutil
@@ -21,3 +22,4 @@ dependencies:
       - pytest
       - pytest-xdist
       - scikit-learn
+      - trimesh

@@ -12,7 +12,7 @@ from llvmlite.binding import get_host_cpu_name
 
 NAMES = (
     *("peers", "interfaces", "kernels", "memory", "accuracy", "tuning", "comparison", "protocols"),
-    *("tonnes", "tonnes_in_engine", "real_tonnes", "block_simulation"),
+    *("tonnes", "tonnes_in_engine", "real_tonnes", "block_simulation", "block_kriging"),
     *("grades", "blocks", "models", "realisations", "maps_and_targets", "sampling", "limits"),
 )
 
@@ -29,8 +29,10 @@ releases = (f"{name} {version(name)}" for name in (*libraries, xgboost))
 print(f"Python {platform.python_version()}", *releases, sep=", ")
 for name in names:
     print(f"\n## {name.capitalize()}\n", flush=True)
-    source = Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8")
-    needs_qgis = re.search(r"^from (qgis|osgeo|\.\.scripts\.headless)\b", source, re.MULTILINE)
-    program = f"import orefield.benchmarks.{name} as benchmark; benchmark.main()"
+    file = next(Path(__file__).parent.rglob(f"{name}.py"))
+    source = file.read_text(encoding="utf-8")
+    needs_qgis = re.search(r"^from (qgis|osgeo|\.+scripts\.headless)\b", source, re.MULTILINE)
+    module = ".".join(file.relative_to(Path(__file__).parent).with_suffix("").parts)
+    program = f"import orefield.benchmarks.{module} as benchmark; benchmark.main()"
     if status := subprocess.call(["python" if needs_qgis else sys.executable, "-c", program]):
         sys.exit(status)

@@ -90,7 +90,7 @@ def _runs(folder: Path, is_large: bool) -> Iterator[Run]:
     )
 
     tables, count = in_engine(
-        "benchmarks.deposits:write_drill_tables", folder, 22 if is_large else 4, _SEED
+        "benchmarks.holes.deposits:write_drill_tables", folder, 22 if is_large else 4, _SEED
     )
     composites, blocks = str(folder / "composites.gpkg"), str(folder / "blocks.tif")
     yield "composite", f"{count:,} assays", tables | {"OUTPUT": composites}

@@ -5,7 +5,7 @@ import skgstat
 from pykrige import OrdinaryKriging
 from sklearn.ensemble import RandomForestRegressor
 
-from ..engine.geostats.experimental import experimental_variogram
+from ..engine.geostats.fitting.experimental import experimental_variogram
 from ..engine.geostats.kriging import Kriging
 from ..engine.geostats.variogram_text import parse_variogram
 from ..engine.learners.growing import grow_forest

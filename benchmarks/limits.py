@@ -43,7 +43,7 @@ def _scaled(folder: Path, times: int) -> None:
         f"`kdads`: {size}, 2 realisations", "kdads", **survey, **grid, REALISATIONS=2, OUTPUT=output
     )
     holes_per_side = round(21.5 * times**0.5)
-    raw, count = in_engine("benchmarks.deposits:write_drill_tables", folder, holes_per_side)
+    raw, count = in_engine("benchmarks.holes.deposits:write_drill_tables", folder, holes_per_side)
     size, composites = f"{count:,} composites", folder / "composites.gpkg"
     measure(f"`composite`: {size}", "composite", **raw, OUTPUT=composites)
     measure(f"`grademodel`: {size}", "grademodel", INPUT=composites, FIELD="Cu", OUTPUT=output)

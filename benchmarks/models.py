@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from ..scripts.demo import process
-from .deposits import real_deposits
+from .holes.deposits import real_deposits
 from .memory import measure
 from .support.sample_runs import sample_inputs
 from .support.timing import header

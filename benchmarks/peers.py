@@ -1,6 +1,5 @@
 """Whole jobs, files to files, each beside what a user would pick instead."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -18,6 +17,7 @@ from ..engine.grid import Grid
 from ..engine.runtime.arrays import Floats
 from ..scripts.demo import process
 from .memory import Cost, cost_of
+from .support.gstat import RIVALS, rscript
 from .support.timing import header, row, timed
 from .surveys import (
     SIDE,
@@ -30,7 +30,6 @@ from .surveys import (
 )
 from .two_pythons import in_engine
 
-_RIVALS = Path(__file__).parent / "rivals"
 _NEIGHBOURS, _SEED = 32, 5
 _EVERY = (slice(None, None, 10),) * 2
 
@@ -60,13 +59,9 @@ def _command(*words: object) -> Cost:
     )
 
 
-def _rscript() -> Path:
-    return Path(os.environ["OREFIELD_R"], "bin", "Rscript")
-
-
 def _gstat() -> str:
     code = 'cat(format(packageVersion("gstat")))'
-    return f"R gstat {subprocess.check_output([_rscript(), '-e', code], text=True)}"
+    return f"R gstat {subprocess.check_output([rscript(), '-e', code], text=True)}"
 
 
 def _rmse(path: Path, truth: Callable[[Floats], Floats]) -> str:
@@ -94,8 +89,8 @@ def _kriging(folder: Path) -> None:
     outputs = {"OUTPUT": maps[0], "STD_ERROR": folder / "error.tif"}
     ours = _ours("kriging", INPUT=samples, FIELD="value", **grid, **outputs)
     for peer, script in [
-        (_gstat(), (_rscript(), _RIVALS / "gstat_map.R")),
-        (f"PyKrige {version('pykrige')}", (sys.executable, _RIVALS / "pykrige_map.py")),
+        (_gstat(), (rscript(), RIVALS / "gstat_map.R")),
+        (f"PyKrige {version('pykrige')}", (sys.executable, RIVALS / "pykrige_map.py")),
     ]:
         theirs = _command(*script, samples, SIDE, 1000, _NEIGHBOURS, maps[1])
         job = "Kriging: 5,000 samples, a million cells"
@@ -110,7 +105,7 @@ def _regression_kriging(folder: Path) -> None:
     rasters = write_covariates(folder, 2000, _SEED)
     inputs = {"INPUT": samples, "FIELD": "value", "COVARIATES": rasters, "EXTENT": SQUARE}
     ours = _ours("regressionkriging", **inputs, MODEL="RF-OK", OUTPUT=maps[0])
-    script = sys.executable, _RIVALS / "pykrige_map.py"
+    script = sys.executable, RIVALS / "pykrige_map.py"
     theirs = _command(*script, samples, SIDE, 2000, _NEIGHBOURS, maps[1], *rasters)
     job = "Forest + kriging: 1,500 samples, 5 covariates, 4 million cells"
     peer = f"scikit-learn {version('scikit-learn')} + PyKrige"
@@ -120,7 +115,7 @@ def _regression_kriging(folder: Path) -> None:
 def _variogram(folder: Path) -> None:
     samples = write_survey(folder / "a.csv", 20_000, _SEED)
     ours = _ours("variogram", INPUT=samples, FIELD="value")
-    theirs = _command(_rscript(), _RIVALS / "gstat_variogram.R", samples)
+    theirs = _command(rscript(), RIVALS / "gstat_variogram.R", samples)
     _row("Variogram: 20,000 samples", ours, _gstat(), theirs)
 
 

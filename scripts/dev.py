@@ -276,7 +276,7 @@ def prove() -> int:
 
 def bench(names: list[str]) -> int:
     variables = command_variables()
-    if not names or {"peers", "block_simulation", "all"} & set(names):
+    if not names or {"peers", "block_simulation", "block_kriging", "helpers", "all"} & set(names):
         variables["OREFIELD_R"] = str(built_environment("benchmarks/peers.yml"))
     return run(in_engine("-m", "orefield.benchmarks", *names), variables=variables)
 

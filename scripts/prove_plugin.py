@@ -86,7 +86,7 @@ def main(archive: Path) -> None:
 
     loading = subprocess.check_output([sys.executable, "-c", _LOADING], cwd=folder, text=True)
     version, seconds, count = json.loads(loading.splitlines()[-1])
-    files = (plugins / "orefield" / "algorithms").glob("[a-z]*.py")
+    files = (plugins / "orefield" / "algorithms").rglob("[a-z]*.py")
     require(count == len(list(files)), f"QGIS {version} lists all {count} algorithms")
     require("Set up OreField" in refusal(folder), "without the libraries, it says what to do")
 

@@ -66,6 +66,7 @@ class DrillTables:
     geology: tuple[Intervals, ...] = ()
     sought: tuple[str, ...] = ()
     class_names: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by domain field
+    units: dict[str, str] = field(default_factory=dict)  # of grades whose names give none
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ class Composites:
             *((n, as_labels(codes, tables.class_names[n])) for n, codes in self.domains.items()),
             ("unassayed", self.unassayed),
             *((f"length_{name}", covered) for name, covered in self.grade_lengths.items()),
+            *((f"{n}_unit", np.full(len(self.holes), unit)) for n, unit in tables.units.items()),
         ]
         names = distinct_names([name for name, _ in columns])
         return dict(zip(names, (column for _, column in columns), strict=True))

@@ -23,7 +23,7 @@ from ..tables.names import Role, distinct_names, listed, named_field
 from ..tables.numbers import parse_numbers
 from ..tables.table import CellTable, Source
 from ..tables.typed_lists import typed_names
-from ..tables.units import METRES_IN
+from ..tables.units import METRES_IN, unit_in_name
 from .drill_tables import Collars, DrillTables, Intervals, Rows, Surveys
 
 OVERRIDDEN = (roles.JOINING_HOLE, roles.FROM, roles.TO, roles.DEPTH, roles.AZIMUTH, roles.DIP)
@@ -96,6 +96,7 @@ class _Reader:
             geology,
             self._sought(assays),
             self._class_names,
+            self._units,
         )
 
     def _refuse_unknown_overrides(self, tables: list[CellTable]) -> None:
@@ -168,6 +169,11 @@ class _Reader:
         chosen = [column.name.strip() for columns in [grades, *domains] for column in columns]
         names = iter(distinct_names(chosen))
         values = {next(names): self._grades(column) for column in grades}
+        self._units = {
+            name: column.unit
+            for name, column in zip(values, grades, strict=True)
+            if column.unit not in ("", unit_in_name(name))
+        }
         note(f"Grades: {listed(list(values))}.")
         self._class_names: dict[str, tuple[str, ...]] = {}
         geology = []

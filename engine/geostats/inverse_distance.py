@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..runtime.arrays import Floats
+from ..runtime.arrays import Flags, Floats
 from .solvers.system import Kriged
 
-_NEIGHBOURS, _POWER = 12, 2
+_NEIGHBOURS = 12
 
 
 class InverseDistance:
@@ -24,6 +24,12 @@ class InverseDistance:
     def _weighted(self, coordinates: Floats, first: int) -> Kriged:
         ranks = range(first, min(first + _NEIGHBOURS, self._tree.n + 1))
         distances, nearest = self._tree.query(coordinates, list(ranks))
-        weights = np.maximum(distances / np.maximum(distances[:, -1:], 1e-300), 1e-12) ** -_POWER
-        estimate = np.sum(weights * self._values[nearest], axis=1) / weights.sum(axis=1)
+        estimate = np.sum(inverse_square_weights(distances) * self._values[nearest], axis=1)
         return Kriged(estimate, np.full(len(estimate), np.nan))
+
+
+def inverse_square_weights(distances: Floats, is_used: Flags | bool = True) -> Floats:
+    """Each row adds up to 1."""
+    farthest = np.maximum(distances.max(axis=1, keepdims=True), 1e-300)
+    weights = is_used / np.maximum(distances / farthest, 1e-12) ** 2
+    return weights / weights.sum(axis=1, keepdims=True)

@@ -10,7 +10,7 @@ from pykrige import OrdinaryKriging, UniversalKriging
 
 from ..errors import InputError
 from ..runtime.arrays import Floats
-from .experimental import experimental_variogram
+from .fitting.experimental import experimental_variogram
 from .kriging import ALL_SAMPLES, Kriging
 from .solvers.system import Kriged
 from .variogram import SHAPES, Structure, Variogram

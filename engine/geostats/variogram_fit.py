@@ -15,10 +15,10 @@ from ..errors import InputError
 from ..runtime import limits
 from ..runtime.arrays import Floats, Integers
 from .drift import drift_terms, least_squares_drift
-from .experimental import DEFAULT_LAGS, ExperimentalVariogram, experimental_pair
+from .fitting.experimental import DEFAULT_LAGS, ExperimentalVariogram, experimental_pair
+from .fitting.least_squares import fit_anisotropic, fit_isotropic
+from .fitting.pair_fit import PairFit
 from .kriging import Kriging
-from .least_squares import fit_anisotropic, fit_isotropic
-from .pair_fit import PairFit
 from .sites import average_by_site, means_of_the_others, require_variation
 from .transforms import normal_scores
 from .variogram import SHAPES, Variogram

@@ -9,9 +9,9 @@ growth with the grade.
 import numpy as np
 
 from ..drillholes.runs import Runs
+from ..geostats.fitting.pair_fit import PairFit
 from ..geostats.interpolation import lowest_estimate
 from ..geostats.kriging import FittedKriging, Kriging
-from ..geostats.pair_fit import PairFit
 from ..runtime.arrays import Flags, Floats
 from ..samples import Samples
 from ..validation.intervals import ErrorModel, HeldOut

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..geostats.inverse_distance import InverseDistance
-from ..resources.domains import Domains
+from ..resources.shapes.domains import Domains
 from ..runtime.arrays import Flags, Floats
 from ..runtime.progress import SILENT, Progress
 from ..samples import Samples

@@ -7,7 +7,7 @@ import numpy as np
 from ..learners.forest_search import InnerFold, Labelled, Search, SharedForests
 from ..learners.growing import grow_forest
 from ..learners.lattice_evaluation import Lattice, LatticeTrees
-from ..resources.domains import UNLOGGED
+from ..resources.shapes.domains import UNLOGGED
 from ..runtime.arrays import Flags, Floats, Integers
 from ..validation.class_scores import CLASS_SCORES
 from .training import Training

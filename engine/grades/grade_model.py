@@ -10,8 +10,8 @@ from ..learners.forest_search import Search
 from ..learners.growing import grow_forest
 from ..learners.lattice_evaluation import Lattice, LatticeTrees
 from ..learners.tuning import INNER_FOLDS
-from ..resources.geology import Geology
-from ..resources.geometry import Geometry, GeometryTuning, Logs
+from ..resources.shapes.geology import Geology
+from ..resources.shapes.geometry import Geometry, GeometryTuning, Logs
 from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from .domain_stage import Classifiers, DomainStage

@@ -9,7 +9,7 @@ import numpy as np
 from ..geostats.kriging import FittedKriging
 from ..learners.forest_search import InnerFold, Labelled, Search, SharedForests
 from ..learners.mixing import convex_weights
-from ..resources.domains import group_means
+from ..resources.shapes.domains import group_means
 from ..runtime.arrays import Flags, Floats, Integers
 from .hole_kriging import in_runs, krige_holes
 from .training import Training

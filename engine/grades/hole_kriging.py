@@ -4,8 +4,8 @@ import numpy as np
 
 from ..drillholes.runs import Runs
 from ..drillholes.spacing import hole_spacing
+from ..geostats.fitting.pair_fit import PairFit
 from ..geostats.kriging import FittedKriging, Kriging
-from ..geostats.pair_fit import PairFit
 from ..geostats.transforms import normal_scores
 from ..geostats.variogram import Variogram
 from ..samples import Samples

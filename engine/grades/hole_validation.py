@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..resources.domains import OTHER, Domains
+from ..resources.shapes.domains import OTHER, Domains
 from ..runtime.arrays import Flags, Floats, Integers
 from ..runtime.progress import SILENT, Progress
 from ..samples import Samples

@@ -9,7 +9,7 @@ import numpy as np
 from ..learners.learner import Settings
 from ..learners.svm import fit_svm, search_svm
 from ..learners.tuning import INNER_FOLDS
-from ..resources.domains import Domains
+from ..resources.shapes.domains import Domains
 from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
 from ..validation.class_scores import class_scores, confusion_matrix

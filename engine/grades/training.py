@@ -12,9 +12,9 @@ from ..geostats.directions import even_directions
 from ..geostats.variogram import Variogram
 from ..learners.lattice_evaluation import Lattice
 from ..resources.by_products import with_gaps_filled
-from ..resources.contacts import soft_groups
-from ..resources.domains import Domains
-from ..resources.populations import with_ore_and_waste
+from ..resources.shapes.contacts import soft_groups
+from ..resources.shapes.domains import Domains
+from ..resources.shapes.populations import with_ore_and_waste
 from ..runtime.arrays import Floats, Integers
 from ..samples import Samples
 from .hole_kriging import fit_hole_variogram, run_length

@@ -19,8 +19,8 @@ from ..parallel import on_cluster
 from ..report.variogram_figures import overview
 from ..resources.block_grid import BlockArea, plan_blocks
 from ..resources.footprint import BlockFootprint
-from ..resources.geology import Geology
 from ..resources.realisations import Realisations
+from ..resources.shapes.geology import Geology
 from ..runtime.arrays import Floats
 from ..runtime.progress import Progress
 from ..samples import Samples

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ..geostats.covariance import semivariances
-from ..geostats.experimental import SECTOR_DEGREES, SECTORS, Lags
+from ..geostats.fitting.experimental import SECTOR_DEGREES, SECTORS, Lags
 from ..geostats.variogram_fit import VariogramFit
 from .figures import BLUE, GREY, ORANGE, PAGE_INCHES, embedded
 

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..runtime.arrays import Floats, Integers
-from .geology import Geology
 from .realisations import Realisations
+from .shapes.geology import Geology
 from .statement import DomainCheck
 
 _MOST_ESTIMATED, _CHECKED_SLICES, _DRAWN_SLICES = 4000, 5, 15

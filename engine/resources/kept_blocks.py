@@ -5,7 +5,7 @@ from scipy.spatial import KDTree
 
 from ..runtime.arrays import Floats, Integers
 from .footprint import BlockFootprint
-from .geology import Geology
+from .shapes.geology import Geology
 
 _MOST_CANDIDATES, _MOST_KEPT_BLOCKS = 600_000, 40_000
 

@@ -18,12 +18,12 @@ from ..samples import Samples
 from ..tables.names import listed
 from .by_products import with_gaps_filled
 from .footprint import BlockFootprint
-from .geology import Geology
 from .kept_blocks import kept_blocks
 from .nearest import Ground, pooled_weights
 from .parcels import Parcels
-from .realised_shapes import RealisedShapes
-from .sheets import NO_SHEET, Layout
+from .shapes.geology import Geology
+from .shapes.realised_shapes import RealisedShapes
+from .shapes.sheets import NO_SHEET, Layout
 from .zone_grades import Targets, ZoneGrades
 
 # Longer samples depend less on the shape of the histogram, and shorter ones show the nugget.

@@ -14,8 +14,8 @@ from scipy.special import ndtri
 
 from ..drillholes.runs import Runs, along_holes
 from ..drillholes.spacing import hole_spacing
+from ..geostats.fitting.pair_fit import PairFit
 from ..geostats.gaussian_simulation import GaussianSimulation, SimpleKriging, mirrored
-from ..geostats.pair_fit import PairFit
 from ..geostats.variogram import Structure, Variogram
 from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples

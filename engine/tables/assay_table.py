@@ -37,8 +37,6 @@ _UNIT_WORDS = {"unit", "units", "uom", "unidad", "unidade", "unité"}
 
 
 def as_assays(table: CellTable, reading: Reading) -> CellTable:
-    if isinstance(table, _SamplesOnly | _ByElement):
-        return table
     samples = _SamplesOnly(table, reading)
     if _first(table.names, _ELEMENT) is None or _first(table.names, _RESULT) is None:
         return samples
@@ -67,59 +65,57 @@ class _SamplesOnly(CellTable):
         return self._table.has_elevations()
 
     def read(self, indices: list[int], with_points: bool = False) -> tuple[list[Column], Floats]:
-        names, note = self.names, self._reading.log.note
+        names = self.names
         kinds = [i for i, name in enumerate(names) if says_what_rows_are(name)]
         units = [i for i in range(len(names)) if _measured_by(names, i) in indices]
         repeats = {index: repeats_of(names, index) for index in indices}
         wanted = list(dict.fromkeys([0, *indices, *kinds, *units, *sum(repeats.values(), [])]))
         columns, points = self._table.read(wanted, with_points)
-        found, is_kept = (
-            dict(zip(wanted, columns, strict=True)),
-            np.arange(self._table.count) >= self._captions,
-        )
+        is_kept = self._are_samples(columns[0], [columns[wanted.index(i)] for i in kinds])
+        self.count = int(is_kept.sum())
+        if not is_kept.all():
+            members = np.flatnonzero(is_kept).tolist()
+            columns, points = [c.subset(members) for c in columns], _points_of(points, is_kept)
+        found = {
+            i: replace(column, unit=self._units.get(i, ""), limit=self._limits.get(i, 0))
+            for i, column in zip(wanted, columns, strict=True)
+        }
+        self._restate(found, [] if self._is_long else units, repeats)
+        if stated := [f"{names[i]} {found[i].limit:g}" for i in indices if found[i].limit]:
+            self._reading.log.note(f"'{self.name}' states detection limits: {listed(stated)}.")
+        return [found[index] for index in indices], points
+
+    def _are_samples(self, first: Column, kinds: list[Column]) -> Flags:
+        note, is_kept = self._reading.log.note, np.arange(self._table.count) >= self._captions
         if self._captions:
             note(
                 f"In '{self.name}', rows of methods, units or limits are passed over: "
                 f"{self._captions}."
             )
-        if totals := totals_at_the_end(found[0]):
+        if totals := totals_at_the_end(first):
             note(f"In '{self.name}', rows of totals at the end are passed over: {totals}.")
             is_kept[-totals:] = False
-        for index in kinds:
-            if (is_marked := are_left_out(found[index])).any():
-                note(
-                    f"{is_marked.sum():,} rows are left out as controls or superseded, by "
-                    f"'{names[index]}'."
-                )
+        for column in kinds:
+            if count := (is_marked := are_left_out(column)).sum():
+                note(f"{count:,} rows are left out as controls or superseded, by '{column.name}'.")
                 is_kept &= ~is_marked
-        self.count = int(is_kept.sum())
-        if not is_kept.all():
-            members = np.flatnonzero(is_kept).tolist()
-            found, points = (
-                {i: c.subset(members) for i, c in found.items()},
-                _points_of(points, is_kept),
-            )
-        found = {
-            i: replace(column, unit=self._units.get(i, ""), limit=self._limits.get(i, 0))
-            for i, column in found.items()
-        }
-        for index in () if self._is_long else units:
-            if any(unit_named(str(cell)) for cell in set(found[index].cells)):
-                measured = _measured_by(names, index)
-                found[measured] = in_one_unit(
-                    found[measured], found[index], self._reading.negatives
-                )
+        return is_kept
+
+    def _restate(
+        self, found: dict[int, Column], units: list[int], repeats: dict[int, list[int]]
+    ) -> None:
+        names, negatives = self.names, self._reading.negatives
+        for index in filter(lambda i: _holds_units(found[i]), units):
+            measured = _measured_by(names, index)
+            found[measured] = in_one_unit(found[measured], found[index], negatives)
         for index, others in repeats.items():
             for other in others:
-                found[index], count = with_repeats(
-                    found[index], found[other], self._reading.negatives
-                )
+                found[index], count = with_repeats(found[index], found[other], negatives)
                 if count:
-                    note(
+                    self._reading.log.note(
                         f"{names[index]}: {count:,} values are taken from their repeats in "
                         f"{names[other]}."
                     )
-        return [found[index] for index in indices], points
 
 
 class _ByElement(CellTable):
@@ -135,21 +131,8 @@ class _ByElement(CellTable):
         element, result = (_first(names, pattern) or 0 for pattern in (_ELEMENT, _RESULT))
         marks = [names.index(name) for name in qualifier_fields(names, result)]
         units = [i for i, name in enumerate(names) if _UNIT_WORDS & set(words_of(name))]
-        units = [i for i in units if any(unit_named(str(cell)) for cell in set(columns[i].cells))]
-        places = {int(record): (x, y, z) for x, y, z, record in np.nan_to_num(points).tolist()}
-        identity = [column.cells for column in columns if _identifies(column.name, names)]
-        titles: dict[str, str] = {}
-        samples: dict[tuple, int] = {}
-        seen: Counter[tuple] = Counter()
-        firsts: list[int] = []
-        members: dict[str, dict[int, int]] = {}
-        for row, cell in enumerate(columns[element].cells):
-            title = titles.setdefault(folded(str(cell or "")), str(cell or "").strip())
-            key = places.get(row), *(cells[row] for cells in identity)
-            seen[key, title] += 1  # a second assay of an element is a repeat of the sample
-            if (sample := samples.setdefault((key, seen[key, title]), len(samples))) == len(firsts):
-                firsts.append(row)
-            members.setdefault(title, {})[sample] = row
+        units = [i for i in units if _holds_units(columns[i])]
+        firsts, members = _by_sample(columns, element, points)
         below, above, _ = read_marks([columns[i] for i in marks], table.count)
         signed = [
             cell
@@ -197,6 +180,32 @@ class _ByElement(CellTable):
         return [self._columns[index] for index in indices], self._points.copy()
 
 
+def _by_sample(
+    columns: list[Column], element: int, points: Floats
+) -> tuple[list[int], dict[str, dict[int, int]]]:
+    """Each sample's first row and, for each element, the row of each sample that has it."""
+    names = [column.name for column in columns]
+    places = {int(record): (x, y, z) for x, y, z, record in np.nan_to_num(points).tolist()}
+    identity = [column.cells for column in columns if _identifies(column.name, names)]
+    titles: dict[str, str] = {}
+    samples: dict[tuple, int] = {}
+    seen: Counter[tuple] = Counter()
+    firsts: list[int] = []
+    members: dict[str, dict[int, int]] = {}
+    for row, cell in enumerate(columns[element].cells):
+        title = titles.setdefault(folded(str(cell or "")), str(cell or "").strip())
+        key = places.get(row), *(cells[row] for cells in identity)
+        seen[key, title] += 1  # a second assay of an element is a repeat of the sample
+        if (sample := samples.setdefault((key, seen[key, title]), len(samples))) == len(firsts):
+            firsts.append(row)
+        members.setdefault(title, {})[sample] = row
+    return firsts, members
+
+
+def _holds_units(column: Column) -> bool:
+    return any(unit_named(str(cell)) for cell in set(column.cells))
+
+
 def _first(names: list[str], pattern: re.Pattern[str]) -> int | None:
     return next((i for i, name in enumerate(names) if pattern.fullmatch(bare(name))), None)
 
@@ -211,6 +220,8 @@ def _measured_by(names: list[str], index: int) -> int:
     """The field whose units this one would give, or -1: the one it names, or the one before it."""
     if not _UNIT_WORDS & set(words_of(names[index])):
         return -1
+    if (stem := names[index].rpartition("_")[0]) in names:
+        return names.index(stem)
     element = element_of(names[index].rpartition("_")[0] or names[index].partition(" ")[0])
     alike = [
         i for i, name in enumerate(names) if i != index and element and element_of(name) == element

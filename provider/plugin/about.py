@@ -17,4 +17,4 @@ def version() -> str:
 
 
 def icon(name: str) -> QIcon:
-    return QIcon(str(PLUGIN_FOLDER / "icons" / f"{name}.svg"))
+    return QIcon(str(next(PLUGIN_FOLDER.glob(f"icons/**/{name}.svg"), "")))

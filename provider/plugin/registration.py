@@ -1,7 +1,6 @@
 """Registers the provider with QGIS."""
 
 import importlib
-import pkgutil
 from typing import Any
 
 from processing.core.ProcessingConfig import ProcessingConfig, Setting
@@ -46,8 +45,9 @@ class OreFieldProvider(QgsProcessingProvider):
 
     def loadAlgorithms(self) -> None:
         """Each file in algorithms/ holds one, called `Algorithm`."""
-        for module in pkgutil.iter_modules([str(about.PLUGIN_FOLDER / "algorithms")]):
-            loaded = importlib.import_module(f"...algorithms.{module.name}", __package__)
+        for file in about.PLUGIN_FOLDER.glob("algorithms/**/[a-z]*.py"):
+            name = ".".join(file.relative_to(about.PLUGIN_FOLDER).with_suffix("").parts)
+            loaded = importlib.import_module(f"...{name}", __package__)
             self.addAlgorithm(loaded.Algorithm())
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:

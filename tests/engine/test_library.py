@@ -43,11 +43,12 @@ def test_importing_the_engine_loads_no_library():
     subprocess.run([sys.executable, "-c", program], check=True)
 
 
-@pytest.mark.parametrize(
-    "job", sorted({m.name for m in pkgutil.iter_modules(jobs.__path__)} - {"notes"})
-)
+JOBS = pkgutil.walk_packages(jobs.__path__, "orefield.engine.jobs.")
+
+
+@pytest.mark.parametrize("job", [m.name for m in JOBS if not m.ispkg and "notes" not in m.name])
 def test_each_job_gives_what_its_spec_promises(job):
-    hints = get_type_hints(importlib.import_module(f"orefield.engine.jobs.{job}").run)
+    hints = get_type_hints(importlib.import_module(job).run)
     (promised,) = get_args(hints["spec"].__orig_bases__[0])
     assert hints["return"] == promised
 

@@ -18,8 +18,9 @@ from .neighbour_search import nearest_along_path
 from .system import Kriged, System, Targets
 
 _LEAST_PIVOT = 1e-14
-_Weights = tuple[Floats, Integers]
-_NO_WEIGHTS = np.empty((0, 0), np.float32), np.empty((0, 0), np.int32)
+# By target: the weights, their samples, and Lagrange's multiplier.
+_Weights = tuple[Floats, Integers, Floats]
+_NO_WEIGHTS = np.empty((0, 0), np.float32), np.empty((0, 0), np.int32), np.empty(0)
 
 
 class NearestSolver:
@@ -30,32 +31,37 @@ class NearestSolver:
         self._sills = system.covariance.variance + (np.zeros(count) if noise is None else noise)
 
     def solve(self, targets: Targets) -> Kriged:
-        return self._solve(targets, skip_coincident=False)
+        return self._solve(targets, *self._nearest(targets, False))
 
     def leave_one_out(self, members: Integers | slice = slice(None)) -> Kriged:
         system = self._system
         samples = Targets(system.axes, system.columns[:, :-1], system.covariance, True)
-        return self._solve(samples.subset(members), skip_coincident=True)
+        some = samples.subset(members)
+        return self._solve(some, *self._nearest(some, True))
 
     def weights(self, targets: Targets, skip_coincident: bool = False) -> tuple[csr_array, Floats]:
-        """For any number of right-hand sides: a row of simple-kriging weights for each target.
+        """For any number of right-hand sides: a row of weights for each target, and variances."""
+        return self.weights_along(targets, *self._nearest(targets, skip_coincident))[:2]
 
-        Also the variances. The system must have no drift.
-        """
-        shape = targets.axes.shape[1], self._neighbours
-        weights, samples = np.empty(shape, np.float32), np.empty(shape, np.int32)
-        variance = self._solve(targets, skip_coincident, (weights, samples)).variance
-        starts = np.arange(0, weights.size + 1, shape[1], dtype=np.int32)
+    def weights_along(
+        self, targets: Targets, path: Integers, members: Integers
+    ) -> tuple[csr_array, Floats, Floats]:
+        """`weights` of the given samples, and Lagrange's multipliers. The drift is none, or 1."""
+        shape = members.shape
+        found = np.empty(shape, np.float32), np.empty(shape, np.int32), np.zeros(len(path))
+        variance = self._solve(targets, path, members, found).variance
+        starts = np.arange(0, members.size + 1, shape[1], dtype=np.int32)
         size = shape[0], len(self._system.columns)
-        return csr_array((weights.ravel(), samples.ravel(), starts), size), variance
+        return csr_array((found[0].ravel(), found[1].ravel(), starts), size), variance, found[2]
+
+    def _nearest(self, targets: Targets, skip_coincident: bool) -> tuple[Integers, Integers]:
+        axes = self._system.axes
+        return nearest_along_path(axes, targets.axes, self._neighbours, skip_coincident)
 
     def _solve(
-        self, targets: Targets, skip_coincident: bool, weights: _Weights = _NO_WEIGHTS
+        self, targets: Targets, path: Integers, members: Integers, weights: _Weights = _NO_WEIGHTS
     ) -> Kriged:
         system = self._system
-        path, members = nearest_along_path(
-            system.axes, targets.axes, self._neighbours, skip_coincident
-        )
         estimate, explained = np.empty(len(path)), np.empty(len(path))
         _krige_along_path(
             (system.axes, system.columns, system.covariance.terms, system.covariance.offsets),
@@ -129,6 +135,10 @@ def _krige_along_path(
         estimate[target], added_variance = solve_target(factor, projected, drift, target)
         explained[target] = squares - added_variance
         if len(weights[0]):
+            if width > 1:
+                weights[2][target] = multiplier = projected[0] * factor[0, 0]
+                for slot in range(count):
+                    vector[slot] += multiplier * whitened[0, slot]
             _unwhiten(upper, count, vector)
             for slot in range(count):
                 weights[0][target, slot], weights[1][target, slot] = vector[slot], held[slot]

@@ -15,30 +15,51 @@ _TARGETS_PER_LEAF = 32
 
 
 def nearest_along_path(
-    samples: Floats, targets: Floats, count: int, skip_coincident: bool = False
+    samples: Floats,
+    targets: Floats,
+    count: int,
+    skip_coincident: bool = False,
+    holes: Integers | None = None,
+    per_hole: int = 0,
 ) -> tuple[Integers, Integers]:
     """The order in which to visit the targets, and the `count` nearest samples at each step.
 
     A sample keeps its column for as long as it stays among the nearest. Of two samples equally
-    far, the earlier one wins. `skip_coincident` hides a sample that lies on the target.
+    far, the earlier one wins. `skip_coincident` hides a sample that lies on the target. With
+    `holes`, no more than `per_hole` come from one, so there may be fewer than `count` in all.
     """
-    path = np.arange(targets.shape[1])
-    members = np.empty((len(path), count), dtype=np.int32)
-    _search(samples, np.ascontiguousarray(targets), int(skip_coincident), path, members)
+    path, firsts = np.arange(targets.shape[1]), np.arange(count)
+    if holes is not None:
+        order = np.argsort(holes, kind="stable")
+        ranks = np.arange(len(holes)) - np.searchsorted(holes[order], holes[order])
+        firsts = order[ranks < per_hole][:count]
+    members = np.empty((len(path), len(firsts)), dtype=np.int32)
+    quota = np.empty(0, np.int64) if holes is None else holes.astype(np.int64), per_hole
+    targets = np.ascontiguousarray(targets)
+    _search(samples, targets, int(skip_coincident), quota, path, firsts, members)
     return path, members
 
 
 @compiled
 def _search(
-    samples: Floats, targets: Floats, skipped: int, path: Integers, members: Integers
+    samples: Floats,
+    targets: Floats,
+    skipped: int,
+    quota: tuple[Integers, int],
+    path: Integers,
+    current: Integers,
+    members: Integers,
 ) -> None:
-    total, count = samples.shape[1], members.shape[1]
-    candidates, is_member = np.empty(total, np.int64), np.empty(total, np.int64)
-    for i in range(total):
-        candidates[i], is_member[i] = i, i < count
-    for slot in range(count):
-        members[0, slot] = slot
+    (holes, per_hole), total, count = quota, samples.shape[1], len(current)
+    candidates, is_member = np.arange(total), np.zeros(total, np.int64)
+    # For each hole, its number of members, and the squared distance of the farthest.
+    tally = np.zeros((2, holes.max() + 1 if len(holes) else 0))
+    for sample in current:
+        is_member[sample] = 1
+        if len(holes):
+            tally[0, holes[sample]] += 1
     squares, scratch = np.empty(total), np.empty(total)
+    state = (current, is_member, scratch)
     here = (targets[0, 0], targets[1, 0], targets[2, 0])
     # A box is a stretch of the path and a number of leading candidates.
     boxes = np.empty((len(path) + 1, 3), np.int64)
@@ -48,12 +69,22 @@ def _search(
         waiting -= 1
         start, end, kept = boxes[waiting, 0], boxes[waiting, 1], boxes[waiting, 2]
         centre, radius, axis = _bounds(targets, path, start, end)
-        for i in range(kept):
-            squares[i] = scratch[i] = _squared_distance(samples, candidates[i], centre)
-        reach = math.sqrt(_kth_smallest(scratch, kept, count + skipped - 1)) + 2 * radius
+        if len(holes):
+            _update_by_hole(samples, candidates, kept, centre, holes, per_hole, tally, state)
+            reach = math.sqrt(scratch[_farthest(current, scratch)]) + 2 * radius
+            for i in range(kept):
+                hole = holes[candidates[i]]
+                squares[i] = _squared_distance(samples, candidates[i], centre)
+                own_reach = math.sqrt(tally[1, hole]) + 2 * radius
+                if tally[0, hole] == per_hole and squares[i] > own_reach**2 * (1 + 1e-12):
+                    squares[i] = math.inf
+        else:
+            for i in range(kept):
+                squares[i] = scratch[i] = _squared_distance(samples, candidates[i], centre)
+            reach = math.sqrt(_kth_smallest(scratch, kept, count + skipped - 1)) + 2 * radius
         kept = _move_to_front(candidates, squares, kept, reach * reach * (1 + 1e-12))
         split = start
-        if end - start > _TARGETS_PER_LEAF or kept > 4 * count:
+        if end - start > _TARGETS_PER_LEAF or kept > (16 if len(holes) else 4) * count:
             split = _halve(targets, path, start, end, axis, centre[axis], here[axis])
         if start < split < end:
             boxes[waiting, 0], boxes[waiting + 1, 1], boxes[waiting + 1, 0] = split, split, start
@@ -62,11 +93,16 @@ def _search(
             continue
         for step in range(start, end):
             here = _step_to_nearest(targets, path, step, end, here)
+            if len(holes):
+                _update_by_hole(samples, candidates, kept, here, holes, per_hole, tally, state)
+            else:
+                _update(samples, candidates, kept, here, skipped, state)
             for slot in range(count):
-                members[step, slot] = members[max(step - 1, 0), slot]
-            _update(samples, candidates, kept, here, skipped, members, step, is_member, scratch)
+                members[step, slot] = current[slot]
 
 
+# The members, a flag for each sample that is one, and the members' squared distances.
+_State = tuple[Integers, Integers, Floats]
 _Point = tuple[float, float, float]
 
 
@@ -150,21 +186,14 @@ def _step_to_nearest(targets: Floats, path: Integers, step: int, end: int, here:
 
 @inlined
 def _update(
-    samples: Floats,
-    candidates: Integers,
-    kept: int,
-    here: _Point,
-    skipped: int,
-    members: Integers,
-    step: int,
-    is_member: Integers,
-    squares: Floats,
+    samples: Floats, candidates: Integers, kept: int, here: _Point, skipped: int, state: _State
 ) -> None:
     """Let each candidate that is nearer than the farthest member take that member's slot."""
-    for slot in range(members.shape[1]):
-        square = _squared_distance(samples, members[step, slot], here)
+    current, is_member, squares = state
+    for slot in range(len(current)):
+        square = _squared_distance(samples, current[slot], here)
         squares[slot] = math.inf if skipped and square == 0 else square
-    farthest = _farthest(members, step, squares)
+    farthest = _farthest(current, squares)
     for i in range(kept):
         sample = candidates[i]
         if is_member[sample]:
@@ -172,17 +201,73 @@ def _update(
         square = _squared_distance(samples, sample, here)
         if square > squares[farthest] or (skipped and square == 0):
             continue
-        if square < squares[farthest] or sample < members[step, farthest]:
-            is_member[members[step, farthest]], is_member[sample] = 0, 1
-            members[step, farthest], squares[farthest] = sample, square
-            farthest = _farthest(members, step, squares)
+        if _replaces(sample, square, farthest, state):
+            farthest = _farthest(current, squares)
 
 
 @inlined
-def _farthest(members: Integers, step: int, squares: Floats) -> int:
+def _update_by_hole(
+    samples: Floats,
+    candidates: Integers,
+    kept: int,
+    here: _Point,
+    holes: Integers,
+    per_hole: int,
+    tally: Floats,
+    state: _State,
+) -> None:
+    """As `_update`, but a candidate from a full hole may only replace a member from that hole."""
+    current, is_member, squares = state
+    for slot in range(len(current)):
+        squares[slot] = _squared_distance(samples, current[slot], here)
+    farthest = _farthest_by_hole(holes, tally, state)
+    for i in range(kept):
+        sample = candidates[i]
+        hole, square = holes[sample], _squared_distance(samples, sample, here)
+        is_full = tally[0, hole] == per_hole
+        if square > (tally[1, hole] if is_full else squares[farthest]) or is_member[sample]:
+            continue
+        leaving = farthest
+        if is_full:
+            leaving = -1
+            for slot in range(len(current)):
+                is_last = holes[current[slot]] == hole and squares[slot] == tally[1, hole]
+                if is_last and (leaving < 0 or current[slot] > current[leaving]):
+                    leaving = slot
+        left = holes[current[leaving]]
+        if _replaces(sample, square, leaving, state):
+            tally[0, left] -= 1
+            tally[0, hole] += 1
+            farthest = _farthest_by_hole(holes, tally, state)
+
+
+@inlined
+def _replaces(sample: int, square: float, slot: int, state: _State) -> bool:
+    """For a sample that is no farther than the member in that slot."""
+    current, is_member, squares = state
+    if square == squares[slot] and sample > current[slot]:
+        return False
+    is_member[current[slot]], is_member[sample] = 0, 1
+    current[slot], squares[slot] = sample, square
+    return True
+
+
+@inlined
+def _farthest_by_hole(holes: Integers, tally: Floats, state: _State) -> int:
+    current, _, squares = state
+    for slot in range(len(current)):
+        tally[1, holes[current[slot]]] = 0.0
+    for slot in range(len(current)):
+        hole = holes[current[slot]]
+        tally[1, hole] = max(tally[1, hole], squares[slot])
+    return _farthest(current, squares)
+
+
+@inlined
+def _farthest(current: Integers, squares: Floats) -> int:
     farthest, most = 0, squares[0]
-    for slot in range(1, members.shape[1]):
+    for slot in range(1, len(current)):
         square = squares[slot]
-        if square >= most and (square > most or members[step, slot] > members[step, farthest]):
+        if square >= most and (square > most or current[slot] > current[farthest]):
             farthest, most = slot, square
     return farthest

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from orefield.engine.geostats.covariance import semivariances
+from orefield.engine.geostats.fitting.pair_fit import PairFit
 from orefield.engine.geostats.gaussian_simulation import GaussianSimulation, SimpleKriging, Waves
-from orefield.engine.geostats.pair_fit import PairFit
 from orefield.engine.geostats.variogram import Structure, Variogram
 from orefield.engine.parallel import limited_threads
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from orefield.engine.errors import InputError
-from orefield.engine.geostats import experimental
 from orefield.engine.geostats.covariance import semivariances
-from orefield.engine.geostats.experimental import experimental_variogram
+from orefield.engine.geostats.fitting import experimental
+from orefield.engine.geostats.fitting.experimental import experimental_variogram
 from orefield.engine.geostats.variogram import SHAPES, Structure, Variogram
 from orefield.engine.geostats.variogram_fit import VariogramSettings, fit_variogram
 from orefield.engine.geostats.variogram_text import parse_variogram

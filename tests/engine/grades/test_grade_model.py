@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from orefield.benchmarks.deposits import composites_of
+from orefield.benchmarks.holes.deposits import composites_of
 from orefield.benchmarks.support.scikit_forests import scikit_twin
 from orefield.engine.datasets.synthetic_porphyry import make_porphyry
 from orefield.engine.drillholes.spacing import Reach
@@ -21,8 +21,8 @@ from orefield.engine.grid import Extent
 from orefield.engine.learners.lattice_evaluation import Lattice
 from orefield.engine.parallel import limited_threads
 from orefield.engine.resources.block_grid import BlockArea, plan_blocks
-from orefield.engine.resources.domains import OTHER, Domains
 from orefield.engine.resources.footprint import BlockFootprint
+from orefield.engine.resources.shapes.domains import OTHER, Domains
 
 QUICK = {
     "recommended": GradeModel(

@@ -14,9 +14,9 @@ from orefield.engine.grades.splits import checked_holes, outer_splits
 from orefield.engine.resources.block_grid import BlockArea, BlockGrid
 from orefield.engine.resources.checks import check_domains
 from orefield.engine.resources.footprint import BlockFootprint
-from orefield.engine.resources.grade_shell import shell_threshold
-from orefield.engine.resources.populations import UNLOGGED_WASTE
 from orefield.engine.resources.realisations import Realisations
+from orefield.engine.resources.shapes.grade_shell import shell_threshold
+from orefield.engine.resources.shapes.populations import UNLOGGED_WASTE
 from orefield.engine.resources.tonnage import tally_parcels
 from orefield.engine.samples import DENSITY_UNIT, Samples, Variable
 

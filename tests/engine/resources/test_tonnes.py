@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from orefield.benchmarks.known_truth import Truth, through_engine
+from orefield.benchmarks.holes.known_truth import Truth, through_engine
 from orefield.engine.datasets.drilling import Programme, drill
 from orefield.engine.datasets.ground import make_deposit
 from orefield.engine.drillholes.compositing import composite_holes

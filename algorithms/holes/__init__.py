@@ -1,0 +1,1 @@
+"""The algorithms from drill holes to tonnes."""

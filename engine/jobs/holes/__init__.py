@@ -1,0 +1,1 @@
+"""The jobs from drill holes to tonnes."""

@@ -1,0 +1,1 @@
+"""The reports from drill holes to tonnes."""

@@ -1,0 +1,1 @@
+"""The domains: which there are, and where each lies."""
