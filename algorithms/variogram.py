@@ -29,12 +29,20 @@ class Algorithm(OreFieldAlgorithm):
     A second structure or a direction of continuity is used only where it predicts left-out samples
     clearly better. The report shows every model that was tried.
 
+    Of composites, it gives down-hole and directional variograms for each domain, with their
+    ellipsoids. That text goes into <i>Grade model</i>.
+
     <b>If the points are erratic,</b> a few high assays are probably drowning the rest: try a
     transform. <b>If they never level off,</b> try a linear drift."""
 
     def declare(self) -> list[Any]:
         return [
             *parameters.samples(),
+            parameters.explained(
+                parameters.field("DOMAIN_FIELDS", "Domain fields", several=True),
+                "For composites: the same as for Grade model. Each domain gets its own variogram.",
+            ),
+            parameters.code_groups(),
             *parameters.variogram_scale(),
             advanced(choice("SHAPE", "Shape", _SHAPES), "Of the model's structures."),
             advanced(
@@ -59,9 +67,10 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ..engine.contract.maps import VariogramSpec
+        from ..provider.read.hole_samples import read_if_composites
         from ..provider.read.samples import read_samples
 
-        samples, _ = read_samples(request)
+        samples = read_if_composites(request, "DOMAIN_FIELDS") or read_samples(request)[0]
         shape = request.choice("SHAPE")
         spec = VariogramSpec(
             samples=samples,

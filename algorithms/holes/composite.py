@@ -19,7 +19,7 @@ from ...provider.framework.job import Job
 from ...provider.framework.parameters import advanced, explained, text
 from ...provider.framework.request import Request
 from ...provider.write.outputs import Outputs
-from ...provider.write.styles import Graded, Plain
+from ...provider.write.styles import Categories, Graded, Plain
 from ...provider.write.vectors import VectorOutput
 
 _DEFAULT_METRES = 2.0
@@ -71,7 +71,12 @@ class Algorithm(OreFieldAlgorithm):
                 "Without one, a hole follows its collar's dip, or is vertical.",
                 True,
             ),
-            source("ASSAYS", "Assays", "A row per sample: hole, from, to and grades."),
+            source(
+                "ASSAYS",
+                "Assays",
+                "A row per sample: hole, from, to and grades. Logs need none.",
+                True,
+            ),
             explained(
                 QgsProcessingParameterMultipleLayers("GEOLOGY", "Geology", kind, optional=True),
                 "Any number of logs, such as lithology and alteration: hole, from, to and classes.",
@@ -143,9 +148,11 @@ class Algorithm(OreFieldAlgorithm):
         )
         made = job.run(spec)
         columns, traces = made.composites.columns(tables, made.midpoints), made.traces
-        vectors, first_grade = VectorOutput(request, outputs), list(columns)[7]
+        vectors, first = VectorOutput(request, outputs), list(columns)[7]
         written = vectors.points("OUTPUT", made.midpoints, crs, columns)
-        outputs.present(written, "Composites", Graded.of(first_grade, columns[first_grade]))
+        classes = Categories(first, next(iter(tables.class_names.values()), ()))
+        style = Graded.of(first, columns[first]) if tables.assays.columns else classes
+        outputs.present(written, "Composites", style)
         lines = (QgsGeometry(QgsLineString(*trace.vertices.T.tolist())) for trace in traces)
         about_traces = {
             "hole_id": ids[[trace.hole for trace in traces]],

@@ -4,20 +4,28 @@ from typing import Any
 
 from qgis.core import (
     QgsProcessingOutputNumber,
-    QgsProcessingParameterExtent,
     QgsProcessingParameterFolderDestination,
 )
 
 from ...engine.resources.parcels import REALISATIONS
 from ...engine.runtime import limits
-from ...provider.framework import parameters
+from ...provider.framework import block_parameters, parameters
 from ...provider.framework.algorithm import OreFieldAlgorithm
 from ...provider.framework.job import Job
-from ...provider.framework.parameters import advanced, explained, optional_number, raster
+from ...provider.framework.parameters import advanced, explained, raster
 from ...provider.framework.request import Request
-from ...provider.write.block_models import stated_metres
-from ...provider.write.grade_model import GradeModelWriter
 from ...provider.write.outputs import Outputs
+
+_DIAGNOSTICS = [
+    ("VARIANCE", "Kriging variance", "With METHOD set to kriging."),
+    (
+        "SLOPE",
+        "Slope of regression",
+        "With kriging. Near 1, a block is as rich as it is estimated.",
+    ),
+    ("SAMPLE_COUNT", "Composites used", "With kriging, inverse distance or nearest neighbour."),
+    ("HOLE_COUNT", "Holes used", "With kriging, inverse distance or nearest neighbour."),
+]
 
 
 class Algorithm(OreFieldAlgorithm):
@@ -29,7 +37,8 @@ class Algorithm(OreFieldAlgorithm):
 
     The map shows each block's expected grade, with the waste in it. Step through the benches with
     <i>View, Data Filtering, Elevation Controller</i>. <b>Don't sum the map for tonnes,</b> as it is
-    smoother than the ground. The file also holds realisations, which give the tonnes.
+    smoother than the ground. The file also holds realisations, which give the tonnes, and a
+    proposed class for each block. Your own solids can take the place of the modelled shapes.
 
     RMSE and R² are for assayed composites in holes that the model never saw. <b>If a few assays
     make rich halos,</b> set a cap. <i>Compare grade models</i> shows whether the domains help."""
@@ -46,38 +55,12 @@ class Algorithm(OreFieldAlgorithm):
                     "weighs the tonnes.",
                 )
             ),
-            explained(
-                optional_number("BLOCK_SIZE", "Block size (10 m if not set)", least=0),
-                "In plan, in the CRS's unit. The default grows past 100 million blocks.",
+            block_parameters.solids(
+                "Solids of the domains", "Where they overlap, the smaller counts."
             ),
-            explained(
-                optional_number("BENCH_HEIGHT", "Bench height", least=0),
-                "The block size, if not set.",
-            ),
-            explained(
-                parameters.raster_layer("TOPOGRAPHY", "Topography"),
-                "Blocks with their centre above it are left out. Without it, a surface through "
-                "the tops of the holes serves.",
-            ),
-            explained(
-                QgsProcessingParameterExtent("EXTENT", "Extent", optional=True),
-                "Blocks start at its top-left corner. By default, it goes round the holes.",
-            ),
-            advanced(
-                optional_number("ROTATION", "Rotation"),
-                "Clockwise, in degrees: the azimuth of the model's north.",
-            ),
-            advanced(optional_number("TOP", "Top of the model"), "By default, the highest ground."),
-            advanced(
-                optional_number("BOTTOM", "Bottom of the model"),
-                "By default, the deepest composite.",
-            ),
-            advanced(
-                optional_number("MAX_DISTANCE", "Greatest distance from a hole", least=0),
-                "Farther blocks aren't estimated. By default, a little under the spacing of the "
-                "holes, and more where they are wider apart.",
-            ),
-            parameters.length_unit("Tonnes need it if the composites have no CRS."),
+            *block_parameters.block_area(),
+            *block_parameters.estimation(),
+            *block_parameters.class_rules(),
             advanced(
                 parameters.whole_number(
                     "REALISATIONS", "Realisations", REALISATIONS, 10, limits.MAX_BLOCK_REALISATIONS
@@ -93,8 +76,10 @@ class Algorithm(OreFieldAlgorithm):
             raster("LOWER", "Lower bound (90%)", "1 block in 20 falls below it.", by_default=True),
             raster("UPPER", "Upper bound (90%)", "1 block in 20 falls above it.", by_default=True),
             raster("DOMAINS", "Domains", "The largest in each block, by name.", by_default=True),
+            raster("CLASSES", "Classes", "Measured, Indicated and Inferred, as proposed.", True),
             raster("DOMAIN_PROBABILITY", "Probability of that domain", "From 0 to 1."),
             explained(classes, "A folder, with each class's expected share of each block."),
+            *(advanced(raster(name, title, ""), tip) for name, title, tip in _DIAGNOSTICS),
             parameters.report(),
             QgsProcessingOutputNumber("RMSE", "RMSE on held-out holes"),
             QgsProcessingOutputNumber("R2", "R² on held-out holes"),
@@ -102,21 +87,28 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ...engine.contract.grades import GradeModelSpec
-        from ...provider.read.hole_samples import read_block_area, read_hole_samples
+        from ...provider.read import hole_samples
+        from ...provider.read.block_model import stated_metres
+        from ...provider.read.solids import read_solids
+        from ...provider.write.grade_model import GradeModelWriter
 
-        samples, frame, _ = read_hole_samples(request)
+        samples, frame, _ = hole_samples.read_hole_samples(request)
         metres = stated_metres(request, frame.working)
-        area = read_block_area(request, samples, frame, metres)
+        area = hole_samples.read_block_area(request, samples, frame, metres)
         writer = GradeModelWriter(request, job, outputs, samples, area.grid, frame.working)
         spec = GradeModelSpec(
             samples,
             area,
+            read_solids(request, "SOLIDS", frame),
             writer.grids,
             str(job.folder),
             "CLASS_PROBABILITIES" in outputs.destinations,
             request.choice("PROTOCOL"),
             request.choice("OBJECTIVE"),
             request.optional("Double", "CAP"),
+            hole_samples.read_estimation(request),
+            hole_samples.read_class_rules(request, metres),
+            request.optional("Double", "CUTOFF"),
             request.read("Int", "REALISATIONS"),
             metres,
             request.read("Int", "SEED"),

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from qgis.core import Qgis, QgsProcessingParameterBoolean, QgsProcessingParameterNumber
+from qgis.core import QgsProcessingParameterBoolean
 
-from ...engine.tables.units import GRADE_UNITS, HEAVIEST, LIGHTEST, USUAL_DENSITY
-from ...provider.framework import parameters
+from ...engine.tables.units import GRADE_UNITS
+from ...provider.framework import block_parameters, parameters
 from ...provider.framework.algorithm import OreFieldAlgorithm
 from ...provider.framework.choices import choice
 from ...provider.framework.job import Job
@@ -26,14 +26,13 @@ class Algorithm(OreFieldAlgorithm):
     HELP = """Applies each cut-off to each of the model's realisations. The figures are their mean,
     and the truth lies within the range 9 times in 10. Every grade of the model is reported.
 
-    Tonnes are in place and undiluted: where a vein crosses a block, only the vein counts. They are
-    no classified resource, and no more than could be mined with perfect knowledge of each block.
+    Tonnes are in place and undiluted: where a vein crosses a block, only the vein counts. A pit's
+    surface or a solid can limit them. The classes are a proposal for a Competent Person.
 
     <b>If the tonnes look wrong,</b> set the density: 2.7 suits fresh silicate rock, not oxides
     or massive sulphides."""
 
     def declare(self) -> list[Any]:
-        kind = Qgis.ProcessingNumberParameterType.Double
         return [
             parameters.block_model(),
             explained(
@@ -48,11 +47,10 @@ class Algorithm(OreFieldAlgorithm):
                 "The cut-off then applies to each block's average, as in mining.",
             ),
             explained(
-                QgsProcessingParameterNumber(
-                    "DENSITY", "Density (t/m³)", kind, USUAL_DENSITY, False, LIGHTEST, HEAVIEST
-                ),
-                "Dry bulk density, unless the model has a density or a domain is given its own.",
+                QgsProcessingParameterBoolean("BY_CLASS", "Rows for each class", False),
+                "Adds Measured, Indicated and Inferred to the table. The report always has them.",
             ),
+            *block_parameters.weighing(),
             explained(
                 choice(
                     "GRADE_UNIT",
@@ -69,13 +67,11 @@ class Algorithm(OreFieldAlgorithm):
                 text("DOMAIN_FIELD", "Domain field"),
                 "To group by one field, not by every combination.",
             ),
-            advanced(
-                text("DOMAIN_DENSITIES", "Densities of domains"),
-                "Such as Oxide = 2.3; Hypogene = 2.8. Of two that fit a block, the later counts.",
+            explained(
+                parameters.raster_layer("PIT", "Pit surface"),
+                "Elevations. Only the rock above them counts, and none where they have no data.",
             ),
-            parameters.length_unit(
-                "Needed if the model has no CRS, and Grade model was not told the unit."
-            ),
+            block_parameters.solids("Limiting solids", "Only the rock inside them counts."),
             parameters.table("OUTPUT", "Grade and tonnage", "A row per domain and cut-off.", True),
             parameters.report(),
         ]
@@ -91,6 +87,7 @@ class Algorithm(OreFieldAlgorithm):
         if report := outputs.report():
             job.run(TonnageReportSpec(statement=statement, report=report))
         VectorOutput(request, outputs).table(
-            "OUTPUT", statement.rows(reader.volume, reader.by_domain)
+            "OUTPUT",
+            statement.rows(reader.volume, reader.by_domain, request.read("Boolean", "BY_CLASS")),
         )
         return {}

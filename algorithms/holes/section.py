@@ -1,32 +1,29 @@
-from dataclasses import replace
 from typing import Any
 
-import numpy as np
-from qgis.core import Qgis, QgsProcessingParameterFeatureSource, QgsProcessingParameterPoint
+from qgis.core import (
+    Qgis,
+    QgsProcessingParameterFeatureSource,
+    QgsProcessingParameterPoint,
+    QgsProcessingParameterRasterDestination,
+)
 
 from ...engine.errors import InputError
-from ...engine.resources.section import SectionLine, bench_at
-from ...engine.runtime.arrays import Floats
 from ...provider.framework import parameters
 from ...provider.framework.algorithm import OreFieldAlgorithm
-from ...provider.framework.crs import Crs
 from ...provider.framework.job import Job
-from ...provider.framework.parameters import explained
+from ...provider.framework.parameters import advanced, explained
 from ...provider.framework.request import Request
-from ...provider.read.locations import Frame
-from ...provider.read.shapes import read_segments
-from ...provider.read.table import Table
-from ...provider.write.block_models import BlockModel, block_layout, domain_names
-from ...provider.write.geotiff import Layout
 from ...provider.write.outputs import Outputs
-from ...provider.write.rasters import Map, RasterOutput
 
 
 class Algorithm(OreFieldAlgorithm):
     NAME, TITLE, GROUP = "section", "Bench or section", "Drill holes"
-    SUMMARY = "Cuts one bench, or a vertical section along a line, from a block model."
-    HELP = """Give an elevation for a bench, or a line or its two ends for a vertical section. It
-    works on grades, bounds and domains alike.
+    SUMMARY = "Draws serial sections of a block model with its holes, or cuts one slice from it."
+    HELP = """The report is a series of vertical sections, ready to print. Each shows the blocks,
+    the outlines of the domains and classes, and the holes with their assays and logs.
+
+    For one slice as a layer, give an elevation for a bench, or a line or its two ends for a
+    vertical section. It works on grades, bounds and domains alike.
 
     A section's x is the distance along the line, and its y is the elevation, so it doesn't lie on
     the map. <b>If you can't see it,</b> use <i>Zoom to Layer</i>."""
@@ -54,45 +51,54 @@ class Algorithm(OreFieldAlgorithm):
                 )
                 for end in ("START", "END")
             ),
-            parameters.raster("OUTPUT", "Bench or section", "One band."),
+            explained(
+                parameters.text("FIELD", "Attribute"),
+                "A grade, a calculated attribute, Class or Domain. By default, the first grade.",
+            ),
+            explained(
+                QgsProcessingParameterFeatureSource(
+                    "HOLES", "Holes", [Qgis.ProcessingSourceType.Vector], optional=True
+                ),
+                "The composites. The sheets show those within half a spacing.",
+            ),
+            advanced(
+                parameters.field("LOG_FIELD", "Log to draw", of="HOLES"),
+                "By default, the model's first domain field.",
+            ),
+            explained(
+                parameters.optional_number("SPACING", "Spacing of the sheets", least=0),
+                "By default, about a dozen sheets, or just the one along a given line.",
+            ),
+            advanced(
+                parameters.optional_number("AZIMUTH", "Azimuth of the sheets"),
+                "Without a line. By default, that of the holes, or else west to east.",
+            ),
+            explained(
+                QgsProcessingParameterRasterDestination("OUTPUT", "Bench or section", None, True),
+                "One band.",
+            ),
+            parameters.report(),
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
+        from ...engine.contract.grades import SheetsSpec
+        from ...provider.read.block_model import BlockModel
+        from ...provider.read.sections import cut_sheets, read_holes, read_line, shown_page
+        from ...provider.write.slices import write_slice
+
+        if not outputs.destinations:
+            raise InputError("Give an OUTPUT for one slice, or a REPORT for the sheets.")
         model = BlockModel.of(request, "INPUT")
-        grid, elevation = model.grid, request.optional("Double", "ELEVATION")
-        given = [name for name in ("ELEVATION", "LINE", "START", "END") if request.is_given(name)]
-        if given not in ([], ["ELEVATION"], ["LINE"], ["START", "END"]):
-            raise InputError("Give an elevation, or a line, or both its start and its end.")
-        if elevation is None and given:
-            line = SectionLine.through(grid, _vertices(request, model.crs))
-            values = np.array([line.across(bench) for bench in model.benches()])
-            layout = Layout((0, line.step, 0, grid.corner[2], 0, -grid.size[2]), *values.shape)
-            crs, title = Crs(), "section"
-        else:
-            counts = (np.isfinite(bench).sum() for bench in model.benches())
-            number = (
-                int(np.argmax(list(counts))) if elevation is None else bench_at(grid, elevation)
-            )
-            benches, values = block_layout(grid), model.bench(number)
-            layout = replace(benches, bands=(), levels=())
-            crs, title = model.crs, f"bench {benches.bands[number]}"
-        style = {"domain": "classes", "probability": "probability"}.get(model.quantity, "grade")
-        rasters = RasterOutput(request, job, outputs, layout, crs)
-        planned = Map(model.quantity, f"{model.title}, {title}", style)
-        rasters.plan({"OUTPUT": planned})[planned.key][:, :] = values
-        rasters.write(domain_names(model.domains))
-        request.note(f"This is {planned.title}.")
+        shown, line = shown_page(request, model), read_line(request, model)
+        if "OUTPUT" in outputs.destinations:
+            write_slice(request, job, outputs, shown, line)
+        if "REPORT" in outputs.destinations:
+            holes, names = read_holes(request, model, shown)
+            sheets = cut_sheets(request, model, shown, line, holes)
+            if report := outputs.report():
+                spec = SheetsSpec(
+                    shown.field, shown.class_names, sheets, model.grid, holes, names, report
+                )
+                with Job("holes.sheets", request) as drawing:
+                    drawing.run(spec)
         return {}
-
-
-def _vertices(request: Request, crs: Crs) -> Floats:
-    if not request.is_given("LINE"):
-        ends = (request.read("Point", name, crs) for name in ("START", "END"))
-        return np.array([(point.x(), point.y()) for point in ends])
-    table = Table(request, "LINE")
-    segments = read_segments(request, table, Frame(crs, crs))
-    if (segments[1:, :2] != segments[:-1, 2:]).any():
-        raise InputError(
-            f"'{table.name}' holds several lines. Select one, and tick 'Selected features only'."
-        )
-    return np.vstack([segments[:1, :2], segments[:, 2:]])

@@ -9,6 +9,7 @@ from sklearn.ensemble import RandomForestRegressor
 
 from ...engine.datasets.synthetic_porphyry import make_porphyry
 from ...engine.grades.domain_stage import DomainStage
+from ...engine.grades.forest_estimates import Forests
 from ...engine.grades.grade_model import FittedGradeModel, GradeModel
 from ...engine.grades.grade_stage import GradeTuning
 from ...engine.grades.protocols import PUBLISHED
@@ -98,7 +99,8 @@ def _prediction(samples: Samples) -> None:
             first, size = np.array([(part.start, part.stop - part.start) for part in tile]).T
             centres = Lattice(grid.centres(first), grid.steps, tuple(size))
             inside = np.ones(size, dtype=bool)
-            return which.estimators[0].in_blocks(
+            assert isinstance(which.estimator, Forests)
+            return which.estimator.by_variable[0].in_blocks(
                 centres, inside, shares[tile].reshape(inside.size, -1)
             )
 

@@ -11,15 +11,8 @@ import numpy as np
 from ...engine.datasets.drilling import GRADE, ROCK, Programme, drill
 from ...engine.datasets.ground import BLOCKS, Deposit
 from ...engine.drillholes.drill_tables import DrillTables
-from ...engine.drillholes.spacing import local_reach
-from ...engine.grades.grade_model import GradeModel
-from ...engine.grades.protocols import RECOMMENDED
-from ...engine.grades.splits import checked_holes
-from ...engine.resources.block_grid import BlockArea, plan_blocks
-from ...engine.resources.footprint import BlockFootprint
-from ...engine.resources.parcels import REALISATIONS
-from ...engine.resources.realisations import Realisations
-from ...engine.resources.tonnage import tally_parcels
+from ...engine.grades.resource import Resource
+from ...engine.resources.tonnage import Tally
 from ...engine.runtime.arrays import Floats
 from ...engine.tables.units import USUAL_DENSITY
 from ...scripts.demo import process
@@ -58,7 +51,7 @@ class Truth:
 
     def __init__(self, deposit: Deposit) -> None:
         self.deposit = deposit
-        shares, metal = deposit.true_blocks()
+        shares, metal = self._blocks = deposit.true_blocks()
         is_ore = (shares > 0) & (metal >= deposit.cutoff * shares)
         self._tonnes, self._metal = (
             _BLOCK_TONNES * (part * is_ore).sum(axis=0) for part in (shares, metal / 100)
@@ -67,6 +60,14 @@ class Truth:
         # Without a rock that is called ore, all the ground is mineralised.
         has_waste = deposit.rocks[-1].name == "Ore"
         self._is_mineralised = shares[-1] > 0 if has_waste else np.ones(BLOCKS.shape, dtype=bool)
+
+    def in_blocks(self, centres: Floats, cutoff: float) -> tuple[Floats, Floats]:
+        """The tonnes above a cut-off, and those times their grade."""
+        shares, metal = (part[:, *self._indices(centres)] for part in self._blocks)
+        is_ore = (shares > 0) & (metal >= cutoff * shares)
+        return _BLOCK_TONNES * (shares * is_ore).sum(axis=0), _BLOCK_TONNES * (metal * is_ore).sum(
+            axis=0
+        )
 
     def worth_bounding(self, centres: Floats) -> np.ndarray:
         """To save time: every block of a closed body, and a tenth of the rest."""
@@ -106,23 +107,19 @@ def programmes(kind: str, seed: int) -> dict[str, Programme]:
     }
 
 
+def drilled_resource(deposit: Deposit, programme: Programme, seed: int, **choices: Any) -> Resource:
+    tables, names = _drilled(deposit, programme, seed)
+    return Resource.of(samples_of(tables, {ROCK: names} if tables.geology else {}), 1, **choices)
+
+
 def through_engine(truth: Truth, programme: Programme, seed: int) -> Reported:
     """The steps that give the tonnes and the bounds. It skips the map, and the held-out scores."""
-    tables, names = _drilled(truth.deposit, programme, seed)
-    samples = checked_holes(
-        samples_of(tables, {ROCK: names} if tables.geology else {}), RECOMMENDED
-    )
-    reach = local_reach(samples)
-    grid = plan_blocks(samples.coordinates, float(reach.distances.max()))
-    grid = grid.below(float(samples.coordinates[:, 2].max()))
-    footprint = BlockFootprint(samples, BlockArea(grid, reach))
-    geology = GradeModel().fit_geology(samples)
-    realisations = Realisations(geology, footprint, REALISATIONS, 0)
-    centres = grid.centres(np.argwhere(footprint.inside(tuple(map(slice, grid.shape)))))
-    parcels, cutoffs = realisations.stored(len(centres)), np.array([truth.deposit.cutoff])
-    tonnes = np.array([_BLOCK_TONNES])
-    tally = tally_parcels(parcels, parcels.grades[0], cutoffs, tonnes, len(geology.groups), False)
-    curve, bounded = tally.curves()[0], truth.worth_bounding(centres)
+    resource = drilled_resource(truth.deposit, programme, seed)
+    realisations, grid = resource.realisations, resource.footprint.grid
+    centres = grid.centres(np.argwhere(resource.footprint.inside(tuple(map(slice, grid.shape)))))
+    tally = Tally(np.array([truth.deposit.cutoff]), resource.statement.weighing)
+    curve = tally.add(realisations.stored(len(centres))).curves()[0]
+    bounded = truth.worth_bounding(centres)
     layout = realisations.geometry.layout(centres[bounded], grid.steps)
     return Reported(
         np.append(curve.tonnes, curve.tonnes_range),

@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 from sklearn.tree._tree import NODE_DTYPE, Tree
 
 from ...engine.grades.domain_stage import Classifiers
+from ...engine.grades.forest_estimates import Forests
 from ...engine.grades.grade_model import FittedGradeModel
 from ...engine.learners.lattice_evaluation import Lattice
 from ...engine.learners.tree_evaluation import Trees
@@ -67,8 +68,10 @@ class ScikitForest:
 def scikit_twin(fitted: FittedGradeModel) -> FittedGradeModel:
     """A copy whose blocks are predicted by scikit-learn, from the very same trees."""
     twin = copy(fitted)
-    twin.shapes, twin.estimators = copy(fitted.shapes), list(map(copy, fitted.estimators))
-    for estimator in twin.estimators:
+    twin.shapes, twin.estimator = copy(fitted.shapes), copy(fitted.estimator)
+    assert isinstance(twin.estimator, Forests)
+    twin.estimator.by_variable = list(map(copy, twin.estimator.by_variable))
+    for estimator in twin.estimator.by_variable:
         vars(estimator)["on_lattice"] = ScikitForest(estimator.forest)
     if isinstance(twin.shapes, Classifiers):
         vars(twin.shapes)["_on_lattice"] = list(map(ScikitForest, twin.shapes.forests))

@@ -16,6 +16,7 @@ from .spec import Rows, Spec
 class Means:
     plain: float
     declustered: float | None
+    caps: str = ""
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class ExploreSpec(Spec[Means]):
     samples: Samples
     columns: Sequence[tuple[Covariate, Floats]]
     from_holes: bool
+    composites: Samples | None
     report: ReportRequest | None
 
 

@@ -14,13 +14,14 @@ from .ground import CELLS, CENTRE, SURFACE, Deposit
 GRADE, ROCK = "Zn_pct", "rock"
 _STEP, _STEPS_PER_ASSAY, _SHOULDER_STEPS = 0.1, 10, 20
 _SPACING, _HOLES_PER_SIDE, _DEPTH = 60.0, 7, 198.0
+_CLOSER = {"close": (30.0, 13), "tight": (18.0, 17)}
 _INFILLED_HOLES, _INFILL_SPACING = 4, 20.0
 
 
 @dataclass(frozen=True)
 class Programme:
-    """`pattern` is "wide", "infill" or "fans". `assayed` is "all" or "ore", and `logged` may also
-    be "none". "Ore" is what looks like ore, and 2 m on each side."""
+    """`pattern` is "wide", "infill", "fans", "close" or "tight". `assayed` is "all" or "ore", and
+    `logged` may also be "none". "Ore" is what looks like ore, and 2 m on each side."""
 
     pattern: str = "wide"
     assayed: str = "all"
@@ -52,7 +53,9 @@ class _Core(NamedTuple):
 def drill(deposit: Deposit, programme: Programme, seed: int) -> DrillTables:
     """The same seed gives the same first holes and assays, whatever else is done."""
     rng = np.random.default_rng([seed, 1])
-    holes = _fans(rng) if programme.pattern == "fans" else _wide(deposit.dip, rng)
+    holes = (
+        _fans(rng) if programme.pattern == "fans" else _wide(deposit.dip, programme.pattern, rng)
+    )
     cores = [_core(deposit, hole, seed, number) for number, hole in enumerate(holes)]
     if programme.pattern == "infill":
         metal = [np.sum(core.grades * (core.grades > deposit.cutoff)) for core in cores]
@@ -71,10 +74,11 @@ def drill(deposit: Deposit, programme: Programme, seed: int) -> DrillTables:
     )
 
 
-def _wide(dip: float, rng: np.random.Generator) -> list[_Hole]:
+def _wide(dip: float, pattern: str, rng: np.random.Generator) -> list[_Hole]:
     """A square pattern, which is centred on the deposit at half its depth."""
-    places = (np.indices([_HOLES_PER_SIDE] * 2).reshape(2, -1).T - _HOLES_PER_SIDE // 2) * _SPACING
-    places += rng.uniform(-15, 15, 2) + rng.normal(0, 6, places.shape)
+    spacing, count = _CLOSER.get(pattern, (_SPACING, _HOLES_PER_SIDE))
+    places = (np.indices([count] * 2).reshape(2, -1).T - count // 2) * spacing
+    places += rng.uniform(-15, 15, 2) + rng.normal(0, spacing / 10, places.shape)
     places[:, 0] += (SURFACE - CENTRE[2]) / np.tan(np.radians(dip))
     depth = round(_DEPTH / np.sin(np.radians(dip)))
     return [_Hole(np.append(CENTRE[:2] + at, SURFACE).round(2), 270, dip, depth) for at in places]

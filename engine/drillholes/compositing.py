@@ -64,13 +64,16 @@ def composite_holes(
     problems, collars = Problems(tables.hole_names), tables.collars
     collar_rows = first_collars(collars, problems)
     logs = [tables.assays, *tables.geology]
-    usable = [usable_rows(table, tables, collar_rows, problems) for table in logs]
+    has_assays = bool(tables.assays.columns)
+    usable = [usable_rows(t, tables, collar_rows, problems) for t in logs[not has_assays :]]
+    usable = usable if has_assays else [np.empty(0, dtype=int), *usable]
     if tables.surveys:  # or every hole would be taken as vertical
         have_collars(tables.surveys.rows, tables, collar_rows)
     holes, rows = np.array(list(collar_rows.items())).T
     known = known_depths(tables, collar_rows, logs, usable)
     depths = known.copy()
-    depths[holes] = likely_depths(collars.positions[rows], known[holes])
+    if has_assays:
+        depths[holes] = likely_depths(collars.positions[rows], known[holes])
 
     whole = Intervals(collars.rows, np.zeros(len(collars.depths)), depths[collars.rows.holes], {})
     segments = Segments([*logs, whole], [*usable, rows])

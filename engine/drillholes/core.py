@@ -92,6 +92,9 @@ def assayed_core(
     segments: Segments, inside: Flags, grades: dict[str, Floats], sought: list[str], depths: Floats
 ) -> Core:
     """Of the segments that are `inside` a hole, which `grades` follow."""
+    starts, ends = segments.starts[inside], segments.ends[inside]
+    if not grades:  # there are only logs, so no core is missing or barren
+        return Core(segments.holes[inside], starts, ends, ends > starts, 0 * starts, depths)
     assays = [name for name in grades if name in sought or not is_measurement(name)] or list(grades)
     is_assayed = ~np.isnan([grades[name] for name in assays]).all(axis=0)
     if direct := [grades[name] for name in assays if not is_calculated(name)]:
@@ -100,7 +103,6 @@ def assayed_core(
         )
     if not is_assayed.any():
         raise InputError(f"No interval of a collared hole has a value of {listed(assays)}.")
-    starts, ends = segments.starts[inside], segments.ends[inside]
     # By-products are assayed less often, so the first of the best covered metals marks the ore.
     metals = [grades[name] for name in sought or assays]
     covered = np.array([(ends - starts) @ ~np.isnan(values) for values in metals])

@@ -52,7 +52,7 @@ class DrillOptions:
 
 def read_drill_tables(
     collars: Source,
-    assays: Source,
+    assays: Source | None,
     surveys: Source | None = None,
     geology: Sequence[Source] = (),
     options: DrillOptions | None = None,
@@ -65,16 +65,19 @@ def read_drill_tables(
     >>> tables.hole_names, tables.assays.columns["Cu"].tolist()
     (('DH1',), [0.5])
     """
-    logs = [CellTable.of(assays, "assays"), *(CellTable.of(log, "geology") for log in geology)]
+    logs = [CellTable.of(log, "geology") for log in geology]
+    if assays is None and not logs:
+        raise InputError("Give the assays, a geology log, or both.")
     stations = None if surveys is None else CellTable.of(surveys, "surveys")
     reading = reading or Reading()
-    logs[0], reader = as_assays(logs[0], reading), _Reader(options or DrillOptions(), reading)
+    logs = logs if assays is None else [as_assays(CellTable.of(assays, "assays"), reading), *logs]
+    reader = _Reader(options or DrillOptions(), reading, assays is not None)
     return reader.read(CellTable.of(collars, "collars"), stations, logs)
 
 
 class _Reader:
-    def __init__(self, options: DrillOptions, reading: Reading) -> None:
-        self._options, self._reading = options, reading
+    def __init__(self, options: DrillOptions, reading: Reading, has_assays: bool) -> None:
+        self._options, self._reading, self._has_assays = options, reading, has_assays
 
     def read(
         self, collars: CellTable, surveys: CellTable | None, logs: list[CellTable]
@@ -161,11 +164,16 @@ class _Reader:
             )
             bare.append(Intervals(self._rows(ids), self._depths(starts), self._depths(ends), {}))
             others.append(rest)
+        if not self._has_assays:
+            none = np.empty(0, dtype=int)
+            bare.insert(0, Intervals(Rows("", none, none), np.empty(0), np.empty(0), {}))
+            others.insert(0, [])
         fields = [column.name for columns in others for column in columns]
         domains = domain_fields(others, typed_names(self._options.domain_fields, fields))
         assayed = [without_excuses(column) for column in others[0] if column not in domains[0]]
         named = map(tables[0].field_index, typed_names(self._options.grade_fields, fields))
-        grades = grade_fields(tables[0].name, assayed, [tables[0].names[i] for i in named])
+        wanted = [tables[0].names[i] for i in named]
+        grades = grade_fields(tables[0].name, assayed, wanted) if self._has_assays else []
         chosen = [column.name.strip() for columns in [grades, *domains] for column in columns]
         names = iter(distinct_names(chosen))
         values = {next(names): self._grades(column) for column in grades}
@@ -174,7 +182,7 @@ class _Reader:
             for name, column in zip(values, grades, strict=True)
             if column.unit not in ("", unit_in_name(name))
         }
-        note(f"Grades: {listed(list(values))}.")
+        note(f"Grades: {listed(list(values)) or 'none'}.")
         self._class_names: dict[str, tuple[str, ...]] = {}
         geology = []
         for intervals, columns, rest in zip(bare, domains, others, strict=True):

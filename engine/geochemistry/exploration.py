@@ -21,7 +21,7 @@ from ..samples import Samples
 FEWEST_TO_TEST = 3
 _SEEN_FROM_ABOVE = (
     "The samples lie down drill holes, and a variogram in plan would mix their depths. The map "
-    "and the declustered mean take them as seen from above. Grade model works in three dimensions."
+    "takes them as seen from above. Variogram and Grade model work in three dimensions."
 )
 
 
@@ -83,7 +83,6 @@ class Grouping:
 class Exploration:
     samples: Samples
     summary: Summary
-    normal_quantiles: Floats  # of the sorted values, for a probability plot
     covariates: list[tuple[str, Summary, Test]]  # with Spearman's correlation
     groupings: list[Grouping]
     declustered_mean: float | None
@@ -109,7 +108,6 @@ def explore(
     return Exploration(
         samples,
         Summary.of(values),
-        stats.norm.ppf((np.arange(len(values)) + 0.5) / len(values)),
         [_against(c.name, column, values) for c, column in columns if not c.is_class],
         [by_group(c, column, values) for c, column in columns if c.is_class],
         declustered_mean,

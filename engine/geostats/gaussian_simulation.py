@@ -5,6 +5,7 @@ coordinates cost nothing. Kriging then conditions it, with weights that all real
 """
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -151,6 +152,18 @@ class GaussianSimulation:
             np.concatenate, zip(*parallel_map(solve, tasks), strict=True)
         )
         return means, errors, variances
+
+
+def as_waves(variogram: Variogram) -> Variogram:
+    """`Waves` have no spherical shape, which lies about half-way between the other two."""
+    structures = (
+        replace(part, shape=shape, sill=part.sill / len(shapes))
+        for part in variogram.structures
+        for shapes in [("exponential", "gaussian") if part.shape == "spherical" else (part.shape,)]
+        for shape in shapes
+        if part.sill
+    )
+    return Variogram(variogram.nugget, tuple(structures))
 
 
 def mirrored(halves: Floats, count: int) -> Floats:

@@ -53,6 +53,13 @@ class Structure:
     def is_isotropic(self) -> bool:
         return len(set(self.ranges)) == 1
 
+    def ellipsoid(self, digits: int = 3) -> str:
+        """Its ranges and angles, as they are typed."""
+        arguments = [_figure(length, digits) for length in self.ranges]
+        angles = {"azimuth": self.azimuth} if len(self.ranges) > 1 else {}
+        angles |= {name: angle for name in ("dip", "roll") if (angle := getattr(self, name))}
+        return ", ".join(arguments + [f"{n}={_figure(a, digits)}" for n, a in angles.items()])
+
     def to_unit_range(self) -> Floats:
         """The 3 x 3 matrix that takes an (east, north, up) lag to where every range is 1."""
         azimuth, dip = math.radians(self.azimuth), math.radians(self.dip)
@@ -104,12 +111,15 @@ class Variogram:
         return largest.to_unit_range() * largest.ranges[0]
 
     def __str__(self) -> str:
-        terms = [f"{self.nugget:.6g} nugget"] if self.nugget else []
-        for structure in self.structures:
-            arguments = [f"{length:.6g}" for length in structure.ranges]
-            if len(structure.ranges) > 1:
-                arguments.append(f"azimuth={structure.azimuth:.6g}")
-            tilts = {"dip": structure.dip, "roll": structure.roll}
-            arguments += [f"{name}={angle:.6g}" for name, angle in tilts.items() if angle]
-            terms.append(f"{structure.sill:.6g} {structure.shape}({', '.join(arguments)})")
+        return self.text(6)
+
+    def text(self, digits: int) -> str:
+        terms = [f"{_figure(self.nugget, digits)} nugget"] if self.nugget else []
+        terms += [
+            f"{_figure(s.sill, digits)} {s.shape}({s.ellipsoid(digits)})" for s in self.structures
+        ]
         return " + ".join(terms)
+
+
+def _figure(number: float, digits: int) -> str:
+    return f"{float(f'{number:.{digits}g}'):.6g}"

@@ -40,6 +40,17 @@ def parse_variogram(text: str) -> Variogram:
     return Variogram(nugget, tuple(structures))
 
 
+def parse_ellipsoid(text: str) -> Structure:
+    """From its radii and angles, as a structure has them in its brackets."""
+    try:
+        return _structure(text, SHAPES[0], 1, text.lower())
+    except InputError:
+        raise InputError(
+            f"The search ellipsoid '{text[:80]}' can't be read. Write its radii and angles like "
+            "'120, 80, 20, azimuth=40, dip=10'."
+        ) from None
+
+
 def _structure(text: str, shape: str, sill: float, arguments: str) -> Structure:
     if not arguments.strip():
         raise _unreadable(text, f"'{shape}' has no range")

@@ -7,8 +7,10 @@ from typing import Protocol
 import numpy as np
 
 from ..learners.lattice_evaluation import Lattice
+from ..resources.classes import Classification
 from ..resources.footprint import BlockFootprint
 from ..resources.realisations import Realisations
+from ..resources.stored import CLASS
 from ..runtime.arrays import Flags, Floats, Window
 from ..runtime.grid_file import GridValues
 from ..runtime.progress import SILENT, Progress
@@ -16,8 +18,7 @@ from ..runtime.tiling import fill
 from .block_bounds import BlockBounds
 from .domain_stage import Classifiers
 from .grade_model import FittedGradeModel
-
-_SHARE_STEPS = 2**10  # finer shares would hardly compress
+from .pages import DomainPages
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class BlockSummary:
 
 class Filling(Protocol):
     def columns(self, centres: Lattice, inside: Flags, with_bounds: bool) -> dict[str, Floats]:
-        """The values of the blocks that are `inside`, by the keys of `fill_blocks`."""
+        """The values of the blocks that are `inside`, by "grade", "lower" and other keys."""
         ...
 
 
@@ -55,6 +56,7 @@ class SimulatedFilling:
 
     fitted: FittedGradeModel
     realisations: Realisations
+    pages: DomainPages
 
     def columns(self, centres: Lattice, inside: Flags, with_bounds: bool) -> dict[str, Floats]:
         realisations, points = self.realisations, _points(centres, inside)
@@ -64,6 +66,7 @@ class SimulatedFilling:
         masses /= masses.sum(axis=1, keepdims=True)
         probabilities = self.fitted.domains.by_field(shares)
         columns = _columns(self.fitted, centres, inside, shares, masses, probabilities)
+        columns |= self.pages.columns(shares)
         if with_bounds:
             lower, upper = realisations.bounds(points, layout)
             grades = columns["grade"]
@@ -96,8 +99,9 @@ def fill_blocks(
     footprint: BlockFootprint,
     outputs: Mapping[str, GridValues],
     progress: Progress = SILENT,
+    classification: Classification | None = None,
 ) -> BlockSummary:
-    """`outputs` may be "grade", "lower", "upper", "domain", "probability" and the keys below."""
+    """`outputs` are keyed as the `filling` keys its columns, or are the "class"."""
     grid, with_bounds = footprint.grid, bool({"lower", "upper"} & set(outputs))
 
     by_tile: dict[Window, list[Floats]] = {}
@@ -109,7 +113,10 @@ def fill_blocks(
         lattice = Lattice(origin, grid.steps, tuple(high - low))
         within = inside[tuple(map(slice, low, high, strict=True))]
         columns = filling.columns(lattice, within, with_bounds)
-        summed = None, columns["grade"], footprint.nearest_grades(grid.centres_in(tile, inside))
+        centres = grid.centres_in(tile, inside)
+        if classification:
+            columns[CLASS] = classification.at(centres) * 1.0
+        summed = None, columns["grade"], footprint.nearest_grades(centres)
         by_tile[tile] = [
             np.array([np.bincount(places, weights, count) for weights in summed])
             for places, count in zip(indices.T, inside.shape, strict=True)
@@ -132,10 +139,6 @@ def variable_key(number: int) -> str:
     return f"grade-{number}" if number else "grade"
 
 
-def share_key(domain: int) -> str:
-    return f"share-{domain}"
-
-
 def _points(centres: Lattice, inside: Flags) -> Floats:
     return centres.origin + np.argwhere(inside) @ centres.steps
 
@@ -151,14 +154,9 @@ def _columns(
     """A domain is as sure as its least sure class. Domains are numbered from 1."""
     largest = shares.argmax(axis=1)
     classes, columns = fitted.domains.combinations[largest], {"domain": largest + 1.0}
-    variables = fitted.training.composites.variables
-    for number, (estimator, variable) in enumerate(zip(fitted.estimators, variables, strict=True)):
-        weights = shares if variable.is_density else masses
-        columns[variable_key(number)] = estimator.in_blocks(centres, inside, weights)
-    columns |= {
-        share_key(domain): np.round(column * _SHARE_STEPS) / _SHARE_STEPS
-        for domain, column in enumerate(shares.T)
-    }
+    volumes = shares / shares.sum(axis=1, keepdims=True)
+    grades, diagnostics = fitted.estimator.in_blocks(centres, inside, volumes, masses)
+    columns |= diagnostics | {variable_key(number): each for number, each in enumerate(grades)}
     surest = np.ones(len(classes))
     for field, by_class in enumerate(probabilities):
         surest = np.minimum(surest, by_class[np.arange(len(classes)), classes[:, field]])

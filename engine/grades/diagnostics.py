@@ -8,25 +8,39 @@ import numpy as np
 
 from ..resources.block_grid import BlockArea
 from ..resources.checks import Swaths
-from ..resources.realisations import Realisations
+from ..resources.statement import Statement
 from ..runtime.arrays import Floats
 from ..runtime.grid_file import GridValues
 from ..samples import Samples
 from .block_model import BlockSummary
 from .grade_model import FittedGradeModel
 from .hole_validation import HoleValidation
+from .resource import Resource
+from .training import Training
 
 
-class Capping(NamedTuple):
-    level: float
+@dataclass(frozen=True)
+class Capping:
     composites: int
     metal_share: float
+    level: float | None
 
     @classmethod
-    def of(cls, samples: Samples, level: float) -> Capping:
-        excess = np.maximum(samples.values - level, 0)
-        metal = samples.values @ samples.lengths
-        return cls(level, int(np.count_nonzero(excess)), float(excess @ samples.lengths / metal))
+    def of(cls, samples: Samples, training: Training, level: float | None) -> Capping | None:
+        """None if there is no cap. `level` is the one for all domains."""
+        metal, capped = samples.values @ samples.lengths, training.composites
+        # The training's own grades are cut to the level already.
+        before = training.uncapped.values
+        count = np.sum((capped.values < before) | (before == level))
+        if not count and level is None:
+            return None
+        return cls(int(count), max(float(1 - capped.values @ capped.lengths / metal), 0), level)
+
+    def __str__(self) -> str:
+        return (
+            f"Capping{'' if self.level is None else f' at {self.level:g}'} cuts "
+            f"{self.composites:,} composites, and removes {self.metal_share:.1%} of the metal."
+        )
 
 
 class Slice(NamedTuple):
@@ -48,8 +62,11 @@ class GradeDiagnostics:
     summary: BlockSummary
     capping: Capping | None
     slices: list[Slice]
-    realisations: Realisations | None
+    resource: Resource
     domain_swaths: list[Swaths]
+    statement: Statement
+    check_estimates: dict[str, Statement]
+    grades: GridValues
 
     def composite_swaths(self) -> list[Floats]:
         """The composites' length-weighted mean grade by bench, row and column, or NaN."""

@@ -1,5 +1,6 @@
 """What a grade model learns from: its samples, their features and their targets."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -9,14 +10,19 @@ from scipy.stats import skew
 
 from ..drillholes.runs import Runs, along_holes, in_hole_order
 from ..geostats.directions import even_directions
+from ..geostats.fitting.pair_fit import FEWEST_HOLES, FEWEST_TO_FIT, PairFit
 from ..geostats.variogram import Variogram
+from ..geostats.variogram_text import parse_variogram
 from ..learners.lattice_evaluation import Lattice
+from ..parallel import parallel_map
 from ..resources.by_products import with_gaps_filled
 from ..resources.shapes.contacts import soft_groups
 from ..resources.shapes.domains import Domains
 from ..resources.shapes.populations import with_ore_and_waste
 from ..runtime.arrays import Floats, Integers
 from ..samples import Samples
+from ..tables.typed_lists import domains_named, typed_by_domain
+from .estimation import Estimation
 from .hole_kriging import fit_hole_variogram, run_length
 from .protocols import GradeProtocol
 
@@ -26,21 +32,39 @@ _FEW_SAMPLES, _SAMPLES_PER_HOLE = 2000, 50
 # Targets that only ride along are scaled by this, so that they have no say in the splits.
 _PASSENGER = 2.0**-12
 _EXTENTS_APART = 20
+_WITHIN_A_DOMAIN = PairFit(share_in_one_hole=0.5, hole_effect=False)
 
 
 class Training:
     """`composites` are in hole order, and `samples` are the `runs` that they are merged into."""
 
-    def __init__(self, samples: Samples, protocol: GradeProtocol, cap: float | None) -> None:
+    def __init__(
+        self,
+        samples: Samples,
+        protocol: GradeProtocol,
+        cap: float | None,
+        estimation: Estimation | None = None,
+        has_domains: bool = False,
+    ) -> None:
+        """If it `has_domains` already, no waste and no grade shell is added to them."""
         capped = np.minimum(samples.values, np.inf if cap is None else cap)
         self.protocol, self.composites = protocol, in_hole_order(replace(samples, values=capped))
-        if protocol.shaped:
+        self._estimation = estimation or Estimation()
+        if protocol.shaped and not has_domains:
             self.composites = with_ore_and_waste(self.composites)
         self.runs = _at_most(self.composites, protocol.most_samples)
         self._learn(self.composites.values)
         self.weights = _rounded(self.samples.lengths / self.samples.lengths.mean())
         self.domains = Domains(self.samples)
         self.labels = self.domains.filled_combinations(self.samples)[self.runs.of_sample]
+        self.uncapped = self.composites
+        if self._estimation.caps:
+            caps = np.full(len(self.domains.combinations), np.inf)
+            for name, level in self._estimation.caps.items():
+                caps[domains_named(name, self.domains.labels(), False)] = level
+            capped = np.minimum(self.composites.values, caps[self.labels])
+            self.composites = replace(self.composites, values=capped)
+            self._learn(capped)
         self.groups = np.zeros(len(self.domains.combinations), dtype=int)
         if protocol.shaped:
             self.groups = soft_groups(self.composites, self.labels, len(self.groups))
@@ -62,7 +86,39 @@ class Training:
 
     @cached_property
     def variogram(self) -> Variogram:
-        return fit_hole_variogram(self.samples)
+        """Of all the normal scores, or else the one that was typed for the most metal."""
+        if not (typed := self.typed_variograms):
+            return fit_hole_variogram(self.samples)
+        metal = np.bincount(self.labels, self.composites.lengths * self.composites.values)
+        return typed[max(typed, key=lambda domain: metal[domain])]
+
+    @cached_property
+    def typed_variograms(self) -> dict[int, Variogram]:
+        return self.by_domain(self._estimation.variograms, parse_variogram)
+
+    @cached_property
+    def domain_variograms(self) -> dict[int, Variogram]:
+        """Of each domain's grades. One with few holes borrows the shape of all the grades'."""
+
+        def fitted(domain: int) -> Variogram:
+            own = self.composites.subset(self.labels == domain)
+            is_enough = len(own) >= FEWEST_TO_FIT and own.hole_count >= FEWEST_HOLES
+            shape = self.variogram.scaled(1 / self.variogram.sill)
+            if is_enough and np.ptp(own.values):
+                shape = fit_hole_variogram(own, _WITHIN_A_DOMAIN)
+            return shape.scaled(float(own.values.var()) or 1e-12)
+
+        rest = [d for d in np.unique(self.labels).tolist() if d not in self.typed_variograms]
+        return dict(zip(rest, parallel_map(fitted, rest), strict=True)) | self.typed_variograms
+
+    def by_domain[Value](self, text: str, parse: Callable[[str], Value]) -> dict[int, Value]:
+        """From a line for each. A fold may lack a domain, so strange names are passed over."""
+        found: dict[int, Value] = {}
+        present = np.unique(self.labels)
+        for name, line in sorted(typed_by_domain(text).items(), key=lambda item: bool(item[0])):
+            own = domains_named(name, self.domains.labels(), False)[present] | (not name)
+            found |= dict.fromkeys(present[own].tolist(), parse(line))
+        return found
 
     @cached_property
     def run_length(self) -> float:

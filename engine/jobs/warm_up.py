@@ -8,8 +8,12 @@ from ..drillholes.spacing import Reach
 from ..geostats.kriging import AUTOMATIC_GLOBAL_SAMPLES, Kriging
 from ..geostats.variogram_fit import fit_variogram
 from ..grades.block_model import SimulatedFilling, fill_blocks
+from ..grades.check_estimates import CheckEstimator
+from ..grades.estimation import KRIGING, Estimation
 from ..grades.grade_model import GradeModel
 from ..grades.hole_samples import HoleSamples
+from ..grades.pages import DomainPages
+from ..grades.resource import Resource
 from ..grid import Grid
 from ..map_area import MapArea
 from ..mapping.points import Points
@@ -19,7 +23,6 @@ from ..parallel import on_cluster
 from ..report.variogram_figures import overview
 from ..resources.block_grid import BlockArea, plan_blocks
 from ..resources.footprint import BlockFootprint
-from ..resources.realisations import Realisations
 from ..resources.shapes.geology import Geology
 from ..runtime.arrays import Floats
 from ..runtime.progress import Progress
@@ -72,8 +75,10 @@ def _model(places: Floats, values: Floats) -> None:
         BlockFootprint(composites, BlockArea(grid, reach)),
     )
     if isinstance(fitted.shapes, Geology):
-        filling = SimulatedFilling(fitted, Realisations(fitted.shapes, footprint, 10, 0))
+        resource = Resource(fitted.shapes, footprint, 1, 10)
+        filling = SimulatedFilling(fitted, resource.realisations, DomainPages(["", ""], np.ones(2)))
         fill_blocks(filling, footprint, {"lower": np.empty(grid.shape)})
+        resource.estimated_parcels(CheckEstimator(fitted.training, Estimation(KRIGING)), 1)
 
 
 def _simulate(places: Floats, values: Floats) -> None:

@@ -1,10 +1,12 @@
 """The report of orefield:explore."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.figure import Figure
-from scipy.special import ndtri
 
 from ..geochemistry.exploration import FEWEST_TO_TEST, Exploration, Grouping
+from ..grades.first_look import Contact, DomainGrades, caps_as_text
 from ..samples import ReportRequest
 from .figures import (
     BLUE,
@@ -14,18 +16,26 @@ from .figures import (
     PAGE_INCHES,
     colour_bar,
     colour_scale,
+    draw_probabilities,
     embedded,
     plain_scale,
     short,
 )
+from .holes.first_look import MOST_PLOTTED, contact_plots, probability_plots
 from .page import write_page
 from .variogram_figures import draw_omnidirectional
 
 _MOST_BOXES = 25
-_PERCENTS = np.array([0.1, 1, 10, 50, 90, 99, 99.9])
 
 
-def write_report(request: ReportRequest, exploration: Exploration) -> None:
+def write_report(
+    request: ReportRequest,
+    exploration: Exploration,
+    domains: Sequence[DomainGrades] = (),
+    contacts: Sequence[Contact] = (),
+) -> None:
+    """Composites have `domains`, and may have `contacts`."""
+    name, varied = exploration.samples.name, [d for d in domains if np.ptp(d.values)]
     write_page(
         request,
         "exploration.html",
@@ -33,6 +43,10 @@ def write_report(request: ReportRequest, exploration: Exploration) -> None:
         distribution=_distribution(exploration),
         spatial=_spatial(exploration) if exploration.samples.coordinates.size else None,
         boxes=[_boxes(exploration, g) if g.groups else None for g in exploration.groupings],
+        domains=domains,
+        caps=caps_as_text(list(domains)),
+        probability_plots=varied and probability_plots(varied[:MOST_PLOTTED], name),
+        contact_plots=contacts and contact_plots(contacts, name),
         most_boxes=_MOST_BOXES,
         fewest_to_test=FEWEST_TO_TEST,
     )
@@ -57,10 +71,8 @@ def _distribution(exploration: Exploration) -> Figure:
         )
     histogram.set(title="Histogram", xlabel=name, ylabel="Samples")
     histogram.legend()
-    probability.plot(exploration.normal_quantiles, np.sort(values), ".", color=BLUE, markersize=4)
-    probability.set_xticks(ndtri(_PERCENTS / 100), [f"{percent:g}" for percent in _PERCENTS])
-    probability.set(title="Probability plot", xlabel="Cumulative %", ylabel=name)
-    plain_scale(probability, "y", _scale(exploration))
+    draw_probabilities(probability, values, _scale(exploration))
+    probability.set(title="Probability plot", ylabel=name)
     return figure
 
 

@@ -14,6 +14,7 @@ from matplotlib.colors import FuncNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 from scipy.interpolate import make_interp_spline
+from scipy.special import ndtri
 
 from ..runtime.arrays import Floats
 from .colour_levels import colour_levels
@@ -22,6 +23,27 @@ from .page import number
 BLUE, ORANGE, GREY, INK = "#2563a8", "#d9711c", "#98a1ab", "#1f2933"
 PAGE_INCHES = 9.6
 _COLOUR_LEVELS = 9
+_PERCENTS = np.array([0.1, 1, 10, 50, 90, 99, 99.9])
+_CLASS_COLOURS = [
+    "#e6194b",
+    "#f58231",
+    "#f032e6",
+    "#42d4f4",
+    "#9a6324",
+    "#fabed4",
+    "#800000",
+    "#aaffc3",
+    "#4363d8",
+    "#808000",
+    "#ffd8b1",
+    "#911eb4",
+    "#469990",
+    "#dcbeff",
+    "#000075",
+    "#a9a9a9",
+    "#bfef45",
+    "#3cb44b",
+]
 
 _STYLE: dict = {
     "text.parse_math": False,  # a $ in a field's name stays a $
@@ -53,6 +75,11 @@ def short(name: str, most: int = 36) -> str:
     return name if len(name) <= most else name[: most - 1] + "…"
 
 
+def class_colours(count: int) -> list[str]:
+    """They stand out from the colours of grades for as long as they can."""
+    return [_CLASS_COLOURS[number % len(_CLASS_COLOURS)] for number in range(count)]
+
+
 def colour_scale(values: Floats) -> FuncNorm:
     """As the map has in QGIS. Beyond its ends it goes on evenly."""
     levels = colour_levels(values, _COLOUR_LEVELS)
@@ -66,6 +93,18 @@ def colour_bar(figure: Figure, image: ScalarMappable, **settings: Any) -> None:
         ticks = image.norm.inverse(np.linspace(0, 1, 5))
         settings |= {"ticks": ticks, "format": lambda value, _: number(value)}
     figure.colorbar(image, **settings)
+
+
+def draw_probabilities(axes: Axes, values: Floats, scale: str) -> None:
+    """One normal population is a straight line, and so is a lognormal one on a log scale."""
+    ordered, scores = np.sort(values), ndtri((np.arange(len(values)) + 0.5) / len(values))
+    # Of many values, the middle ones would only hide each other.
+    is_shown = (np.arange(len(values)) % (len(values) // 3000 + 1) == 0) | (np.abs(scores) > 2.5)
+    is_shown &= (ordered > 0) | (scale != "log")
+    axes.plot(scores[is_shown], ordered[is_shown], ".", color=BLUE, markersize=4)
+    axes.set_xticks(ndtri(_PERCENTS / 100), [f"{percent:g}" for percent in _PERCENTS])
+    axes.set_xlabel("Cumulative %")
+    plain_scale(axes, "y", scale)
 
 
 def plain_scale(axes: Axes, which: str, scale: str) -> None:

@@ -27,7 +27,7 @@ def write_page(request: ReportRequest, template: str, **content: object) -> None
     )
     environment.filters.update(
         number=number,
-        rounded=lambda value: number(float(f"{value:.3g}")),
+        rounded=lambda value, digits=3: number(float(f"{value:.{digits}g}"), digits),
         plain="{:g}".format,
         percent=lambda share: f"{share:.0%}" if math.isfinite(share) else "–",
         count=lambda whole: f"{whole:,.0f}",

@@ -47,9 +47,13 @@ class BlockGrid:
         """The elevations of the benches' edges, from the top."""
         return self.corner[2] - self.size[2] * np.arange(self.shape[0] + 1.0)
 
-    def centres(self, indices: Integers) -> Floats:
+    def centres(self, indices: Integers | Floats) -> Floats:
         """Of the blocks with these benches, rows and columns on the last axis."""
         return np.array(self.corner) + (indices + 0.5) @ self.steps
+
+    def numbered_centres(self, blocks: Integers) -> Floats:
+        """Blocks are numbered from 0, along the rows and bench by bench."""
+        return self.centres(np.column_stack(np.unravel_index(blocks, self.shape)))
 
     def centres_in(self, tile: Window, inside: Flags) -> Floats:
         return self.centres(np.argwhere(inside) + [part.start for part in tile])

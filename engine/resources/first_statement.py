@@ -1,60 +1,58 @@
 """The tonnes of a model that has just been made. By default, round a usual cut-off."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from ..runtime.arrays import Floats
-from ..runtime.grid_file import GridValues
 from ..samples import Samples
 from ..tables.units import USUAL_DENSITY
 from .block_grid import BlockGrid
-from .parcels import Parcels, usual_cutoff
-from .statement import NO_REALISATIONS, Commodity, Statement
-from .tonnage import tally_benches, tally_parcels
+from .parcels import Parcels
+from .statement import Commodity, Statement, density_among
+from .tonnage import Tally, Weighing
 
 _AROUND_THE_USUAL = np.array([0, 0.5, 1, 1.5, 2, 3])
 
 
-def first_statement(
-    samples: Samples,
-    grid: BlockGrid,
-    metres: float | None,
-    parcels: Parcels | None,
-    estimates: Sequence[GridValues],
-    domains: Sequence[str],
-    cutoffs: Floats | None = None,
-    density: float = USUAL_DENSITY,
-) -> Statement:
-    """From the `parcels`, or else from the `estimates` of each variable."""
-    commodities = [Commodity(each.name, each.unit) for each in samples.variables]
-    weighed = next((n for n, each in enumerate(commodities) if each.is_density and metres), None)
-    tonnes = math.prod(grid.size) * (metres or 1) ** 3
-    tonnes *= density if metres and weighed is None else 1
-    usual = parcels.usual_cutoff() if parcels else usual_cutoff(samples.values, samples.lengths)
-    if cutoffs is None:
-        cutoffs = np.unique([float(f"{usual * factor:.3g}") for factor in _AROUND_THE_USUAL])
-    if parcels:
-        by_parcel = tonnes * (np.ones(1) if weighed is None else parcels.grades[weighed])
-        tally = tally_parcels(
-            parcels, parcels.grades[0], cutoffs, by_parcel, len(domains) or 1, False
+class FirstStatement:
+    """Where the unit of length isn't known, tonnes are volumes."""
+
+    def __init__(
+        self,
+        samples: Samples,
+        grid: BlockGrid,
+        metres: float | None,
+        domains: int,
+        density: float = USUAL_DENSITY,
+    ) -> None:
+        self._commodities = [Commodity(each.name, each.unit) for each in samples.variables]
+        self._grid, self._is_weighed = grid, bool(metres)
+        weighed = density_among(self._commodities)
+        volume, typed = math.prod(grid.size) * (metres or 1) ** 3, np.full(domains, np.nan)
+        self.weighing = Weighing(volume, typed, weighed, density)
+        self._shown = self.weighing if metres else Weighing(volume, typed, None, 1)
+        self._density = self._commodities[weighed].name if weighed else f"an assumed {density} t/m³"
+
+    def of(
+        self, parts: Iterable[Parcels], cutoff: float, cutoffs: Floats | None = None
+    ) -> Statement:
+        if cutoffs is None:
+            cutoffs = np.unique([cutoff, *(float(f"{cutoff * n:.3g}") for n in _AROUND_THE_USUAL)])
+        tally, count = Tally(cutoffs, self._shown), 0
+        for parcels in parts:
+            tally.add(parcels)
+            count = len(parcels.shares)
+        return Statement(
+            self._commodities,
+            0,
+            cutoffs,
+            int(np.searchsorted(cutoffs, cutoff)),
+            tally.curves(),
+            self._grid.size,
+            self._density,
+            count * (count > 1),
+            is_weighed=self._is_weighed,
+            by_class=tally.curves_by_class(),
         )
-    else:
-        benches = (
-            np.concatenate([e[(slice(n, n + 1),)] for e in estimates]) for n in range(grid.shape[0])
-        )
-        parts = ((b, None, None if weighed is None else b[weighed]) for b in benches)
-        tally = tally_benches(parts, 0, cutoffs, np.array([tonnes]), len(estimates))
-    return Statement(
-        commodities,
-        0,
-        cutoffs,
-        int(np.searchsorted(cutoffs, usual)),
-        tally.curves(domains if parcels else ()),
-        grid.size,
-        f"an assumed {density} t/m³" if weighed is None else commodities[weighed].name,
-        len(parcels.shares) if parcels else 0,
-        cautions=[] if parcels else [f"{NO_REALISATIONS}Use the recommended protocol for tonnes."],
-        is_weighed=bool(metres),
-    )

@@ -1,6 +1,9 @@
 """Which blocks are estimated."""
 
 import math
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -16,7 +19,12 @@ _NEARBY_TOPS, _REACH_LEVELS = 16, 2
 
 
 class BlockFootprint:
-    def __init__(self, samples: Samples, area: BlockArea) -> None:
+    """`is_known` may leave out more blocks, by their centres."""
+
+    def __init__(
+        self, samples: Samples, area: BlockArea, is_known: Callable[[Floats], Flags] | None = None
+    ) -> None:
+        self._is_known = is_known
         self.grid, self.shape, self.tiles = area.grid, area.grid.shape, area.grid.tiles
         shortest = min(area.grid.size[2], float(area.reach.distances.min()) / 2)
         self._lines = Runs.of(in_hole_order(samples.with_fields([])), shortest).merged()
@@ -46,6 +54,25 @@ class BlockFootprint:
 
     def inside(self, tile: Window) -> Flags:
         return self._inside(np.moveaxis(np.mgrid[tile], 0, -1))
+
+    def holds(self, points: Floats) -> Flags:
+        indices, is_held = self.grid.indices(points)
+        is_held[is_held] = self._inside(indices[is_held])
+        return is_held
+
+    def coarsened(self, most: int) -> BlockFootprint:
+        """The same ground in about `most` larger blocks, if it has more."""
+        factor, coarse = max((math.prod(self.shape) / most) ** (1 / 3), 1), copy(self)
+        size = tuple(factor * side for side in self.grid.size)
+        shape = tuple(math.ceil(count / factor) for count in self.shape)
+        grid = coarse.grid = replace(self.grid, size=size, shape=shape)
+        rows, columns = (
+            ((np.arange(count) + 0.5) * factor).astype(int).clip(max=own - 1)
+            for count, own in zip(shape[1:], self.shape[1:], strict=True)
+        )
+        coarse.shape, coarse.tiles = grid.shape, grid.tiles
+        coarse._ground = self._ground[np.ix_(rows, columns)]
+        return coarse
 
     def nearest_grades(self, centres: Floats) -> Floats:
         return self._lines.values[self._tree.query(centres)[1]]
@@ -79,6 +106,8 @@ class BlockFootprint:
             farther, other = tree.query(centres[rest], distance_upper_bound=self._reach.max())
             rest, other = rest[np.isfinite(farther)], other[np.isfinite(farther)]
             is_near[rest] = self._reaches(lines[other], centres[rest])
+        if self._is_known:
+            is_near[is_near] = self._is_known(centres[is_near])
         inside[inside] = is_near
         return inside
 

@@ -18,7 +18,7 @@ def kept_blocks(
     if len(blocks) <= _MOST_KEPT_BLOCKS:
         return blocks, np.full(len(blocks), float(stride))
     grid, runs = footprint.grid, geology.geometry.logs
-    centres = grid.centres(np.column_stack(np.unravel_index(blocks, grid.shape)))
+    centres = grid.numbered_centres(blocks)
     nearest = KDTree(runs.all.coordinates).query(centres)[1]
     grades, labels = np.abs(runs.all.values[nearest]), runs.labels[nearest] + 1
     in_sheets = np.zeros(len(blocks))

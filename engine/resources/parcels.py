@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..runtime.arrays import Floats, Integers
+from ..runtime.arrays import Flags, Floats, Integers
 
 REALISATIONS = 50
 
@@ -16,7 +16,7 @@ class Parcels:
     """A parcel is one domain's part of one block, and stands for `weights` such parts.
 
     `blocks` count along the rows, bench by bench. `shares` of the block are by realisation and
-    parcel, and `grades` by variable, realisation and parcel.
+    parcel, and `grades` by variable, realisation and parcel. `classes` may be empty.
     """
 
     blocks: Integers
@@ -24,6 +24,27 @@ class Parcels:
     weights: Floats
     shares: Floats
     grades: Floats
+    classes: Integers = field(default_factory=lambda: np.empty(0, dtype=int))
+
+    @classmethod
+    def of_estimates(
+        cls,
+        first: int,
+        grades: Floats,
+        domains: Floats | None = None,
+        classes: Floats | None = None,
+    ) -> Parcels:
+        """The blocks of a bench that starts at the number `first`. `grades` are by variable."""
+        known = ~np.isnan(grades[0])
+        blocks, ones = first + np.flatnonzero(known), np.ones((1, known.sum()))
+        codes = 0 * blocks if domains is None else np.nan_to_num(domains[known]).astype(int)
+        parcels = cls(blocks, codes, ones[0], ones, grades[:, None, known])
+        return parcels if classes is None else replace(parcels, classes=classes[known].astype(int))
+
+    def subset(self, members: Flags | Integers) -> Parcels:
+        places = self.blocks[members], self.domains[members], self.weights[members]
+        classes = self.classes[members] if len(self.classes) else self.classes
+        return Parcels(*places, self.shares[:, members], self.grades[..., members], classes)
 
     def usual_cutoff(self, variable: int = 0) -> float:
         return usual_cutoff(self.grades[variable].ravel(), (self.shares * self.weights).ravel())

@@ -48,9 +48,7 @@ class Realisations:
         self._extent = float(np.ptp(geology.samples.coordinates, axis=0).max())
         rngs = iter(np.random.default_rng(seed).spawn(4))
         blocks, self.block_weights = kept_blocks(geology, footprint, next(rngs))
-        self.centres = self._grid.centres(
-            np.column_stack(np.unravel_index(blocks, self._grid.shape))
-        )
+        self.centres = self._grid.numbered_centres(blocks)
         self.ground = Ground(self.centres, self.block_weights, self._edges)
         self.geometry = geology.geometry.balanced(self.ground)
         self._sheets = self.geometry.sheets.sheets
@@ -74,16 +72,14 @@ class Realisations:
                 self.densities = (masses + 1e-9 * values.mean()) / (volumes + 1e-9)
         self._unseen = geology.unseen_grades(self.parcels.usual_cutoff())
 
-    def stored(self, block_count: int) -> Parcels:
+    def stored(self, block_count: int | None = None) -> Parcels:
         """The parcels, standing for exactly so many blocks, and rounded so that they compress."""
-        parcels = self.parcels
-        kept = parcels.shares.any(axis=0)
-        return Parcels(
-            parcels.blocks[kept],
-            parcels.domains[kept],
-            parcels.weights[kept] * (block_count / self.block_weights.sum()),
-            np.round(parcels.shares[:, kept] * _SHARE_STEPS) / _SHARE_STEPS,
-            _to_four_digits(parcels.grades[..., kept]),
+        kept = self.parcels.subset(self.parcels.shares.any(axis=0))
+        return replace(
+            kept,
+            weights=kept.weights * (block_count / self.block_weights.sum() if block_count else 1),
+            shares=np.round(kept.shares * _SHARE_STEPS) / _SHARE_STEPS,
+            grades=_to_four_digits(kept.grades),
         )
 
     def metal_by_domain(self) -> Floats:
@@ -157,7 +153,7 @@ class Realisations:
             if zone.is_sheet:
                 thickness = np.mean(np.concatenate([sheet.thicknesses for sheet in self._sheets]))
                 edges = np.diag([*self._grid.size[:2], min(thickness, self._grid.size[2])])
-            known = is_assayed[:, own]
+            known, commonest = is_assayed[:, own], int(np.bincount(labels[own]).argmax())
             return ZoneGrades(
                 some,
                 labels[own],
@@ -168,6 +164,7 @@ class Realisations:
                 spacing,
                 self._count,
                 own_rng,
+                None if zone.is_sheet else geology.variograms.get(commonest),
             )
 
         zones = list(self._by_zone(labels, sheets))

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +13,9 @@ from ..errors import InputError
 from ..runtime import limits
 from ..runtime.arrays import Flags, Floats, Integers
 from .block_grid import BlockGrid
+from .tonnage import round_step
+
+_USUAL_SHEETS = 12
 
 
 class SectionLine(NamedTuple):
@@ -54,3 +59,45 @@ def bench_at(grid: BlockGrid, elevation: float) -> int:
             f"The model runs from {bottom:g} to {top:g}, and has no bench at {elevation:g}."
         )
     return int(np.sum(grid.levels[1:] > elevation))
+
+
+@dataclass(frozen=True)
+class SectionSheet:
+    """One of a series. The maps are by bench and step along the line, and `shares` by domain.
+
+    Holes within `reach` of it are drawn.
+    """
+
+    vertices: Floats
+    step: float
+    reach: float
+    values: Floats
+    shares: Mapping[str, Floats]
+    classes: Floats | None
+
+
+def serial_lines(
+    grid: BlockGrid, known: Floats, line: Floats | None, azimuth: float, spacing: float | None
+) -> tuple[list[Floats], float]:
+    """Parallel lines through the `known` places in plan, and their spacing.
+
+    They follow a given `line` and pass through it, or else run along the `azimuth`.
+    """
+    angle = math.radians(azimuth)
+    along = np.array([math.sin(angle), math.cos(angle)]) if line is None else line[-1] - line[0]
+    along = along / (np.linalg.norm(along) or 1)
+    across = np.array([-along[1], along[0]])
+    offsets, margin = known @ across, max(grid.size[:2])
+    if spacing is None:
+        spacing = round_step(max(float(np.ptp(offsets)) / _USUAL_SHEETS, margin))
+    if not spacing > 0:
+        raise InputError("The spacing of the sections must be above zero.")
+    remedy = "Use a wider SPACING."
+    limits.refuse_above(limits.MAX_SHEETS, int(np.ptp(offsets) / spacing), "sections", remedy)
+    if line is None:
+        line = np.outer([(known @ along).min() - margin, (known @ along).max() + margin], along)
+    first, last = (np.array([offsets.min(), offsets.max()]) - line[0] @ across) / spacing
+    steps = np.arange(math.ceil(first), math.floor(last) + 1)
+    return [
+        line + n * spacing * across for n in (steps if len(steps) else [(first + last) / 2])
+    ], spacing

@@ -11,8 +11,9 @@ import numpy as np
 from ..runtime.arrays import Floats
 from ..samples import DENSITY_UNIT
 from ..tables.units import GRADE_UNITS, is_precious
-from .tonnage import ALL_DOMAINS, Curve
+from .tonnage import ALL, MEASURED_AND_INDICATED, Curve
 
+PER_TONNE = "per tonne"  # a value, such as a net smelter return
 _KILOGRAMS_PER_OUNCE = 0.0311034768
 # How far a check may be off before it fails.
 MEAN_TOLERANCE, SWATH_TOLERANCE, VOLUME_TOLERANCE, CURVE_TOLERANCE = 0.1, 0.25, 0.25, 0.25
@@ -37,7 +38,9 @@ class Commodity:
 
     @property
     def metal_unit(self) -> str:
-        return GRADE_UNITS.get(self.unit, (1.0, "t × grade"))[1]
+        return GRADE_UNITS.get(
+            self.unit, (1.0, "in all" if self.unit == PER_TONNE else "t × grade")
+        )[1]
 
     @property
     def ounces_factor(self) -> float:
@@ -45,6 +48,11 @@ class Commodity:
         if self.unit not in GRADE_UNITS or not (self.unit == "g/t" or is_precious(self.name)):
             return np.nan
         return self.metal_factor * (1000 if self.metal_unit == "t" else 1) / _KILOGRAMS_PER_OUNCE
+
+
+def density_among(commodities: Sequence[Commodity]) -> int | None:
+    """Of several, the last is the one that the user worked out."""
+    return max((n for n, each in enumerate(commodities) if each.is_density and n), default=None)
 
 
 @dataclass(frozen=True)
@@ -130,15 +138,21 @@ class Statement:
     cautions: Sequence[str] = ()
     is_diluted: bool = False
     is_weighed: bool = True
+    by_class: Sequence[Curve] = ()
+    class_rules: Sequence[str] = ()
+    limits: Sequence[str] = ()  # such as "above the surface 'pit'"
 
     @property
     def warnings(self) -> list[str]:
         return [*self.cautions, *(failure for check in self.checks for failure in check.failures)]
 
-    def rows(self, block_volume: float, by_domain: bool) -> list[dict[str, Any]]:
-        """One for each cut-off, in the whole model and, if wanted, in each domain."""
+    def rows(
+        self, block_volume: float, by_domain: bool, by_class: bool = False
+    ) -> list[dict[str, Any]]:
+        """One for each cut-off, in the whole model and, if wanted, in each domain and class."""
         first, rows = self.commodities[0], []
-        for curve in self.curves if by_domain else self.curves[:1]:
+        curves = [c for c in self.by_class if by_class and c.category != MEASURED_AND_INDICATED]
+        for curve in (c for c in (*self.curves, *curves) if by_domain or c.domain == ALL):
             columns = {
                 "domain": curve.domain,
                 "cutoff": self.cutoffs,
@@ -148,7 +162,7 @@ class Statement:
                 "metal_unit": first.metal_unit,
                 "blocks": curve.blocks.round().astype(int),
                 "volume_m3": curve.blocks * block_volume,
-                "class": ALL_DOMAINS,
+                "class": curve.category,
                 "metal_oz": curve.metal * first.ounces_factor,
                 **dict(zip(("tonnes_low", "tonnes_high"), curve.tonnes_range, strict=True)),
             }
@@ -159,6 +173,8 @@ class Statement:
                 if number and not each.is_density:
                     columns[f"metal{tail}"] = curve.metals[number] * each.metal_factor
                     columns[f"metal_unit{tail}"] = each.metal_unit
+                if number and each.ounces_factor > 0:
+                    columns[f"metal_oz{tail}"] = curve.metals[number] * each.ounces_factor
                 if not each.is_density:
                     ends = curve.metal_ranges[number] * each.metal_factor
                     columns[f"metal_low{tail}"], columns[f"metal_high{tail}"] = ends
@@ -167,6 +183,7 @@ class Statement:
         return rows
 
 
+CHECK_ESTIMATE = "It is a check estimate by {}. Take a resource from the Automatic method."
 NO_REALISATIONS = (
     "This model has no realisations, so these are sums of smooth estimates, with no range. They "
     "can be far from the true tonnes. "

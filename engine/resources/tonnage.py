@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ..geostats.bounds import ensemble_bounds
 from ..runtime.arrays import Floats, Integers
+from .class_rules import CLASSES
 from .parcels import Parcels
 
-ALL_DOMAINS = "All"
+ALL, MEASURED_AND_INDICATED = "All", "Measured + Indicated"
 _DEFAULT_CUTOFFS = 20
 
 
@@ -25,6 +27,7 @@ class Curve:
     """
 
     domain: str
+    category: str
     blocks: Floats
     tonnes: Floats
     metals: Floats
@@ -40,99 +43,100 @@ class Curve:
         return self.metals / np.where(self.tonnes > 0, self.tonnes, np.nan)
 
 
+def round_step(rough: float) -> float:
+    decade = 10.0 ** math.floor(math.log10(rough))
+    return next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= rough)
+
+
 def default_cutoffs(grades: Floats, at_least: float = -np.inf) -> Floats:
     """Round steps through all but the top of some grades, from zero unless they lie far from it."""
     low, high = float(grades.min()), max(float(np.quantile(grades, 0.995)), at_least)
-    rough = (high - low) / _DEFAULT_CUTOFFS or abs(high) or 1.0
-    decade = 10.0 ** math.floor(math.log10(rough))
-    step = next(decade * factor for factor in (1, 2, 5, 10) if decade * factor >= rough)
+    step = round_step((high - low) / _DEFAULT_CUTOFFS or abs(high) or 1.0)
     first = 0 if 0 <= low < high / 2 else math.floor(low / step)
     return np.array([float(f"{n * step:.10g}") for n in range(first, math.floor(high / step) + 1)])
 
 
+@dataclass(frozen=True)
+class Weighing:
+    """A block's `volume`, and its density: its domain's if `typed`, a variable's, or the usual."""
+
+    volume: float
+    typed: Floats
+    variable: int | None
+    usual: float
+
+    def densities(self, domains: Integers, grades: Floats) -> Floats:
+        """`grades` are by variable first."""
+        own = self.usual if self.variable is None else grades[self.variable]
+        return np.where(np.isnan(self.typed[domains]), own, self.typed[domains])
+
+    def tonnes(self, parcels: Parcels) -> Floats:
+        """Of each parcel's whole block."""
+        return self.volume * self.densities(parcels.domains, parcels.grades)
+
+
 class Tally:
-    """Sums by realisation, domain and cut-off, for `curves`. The cut-offs rise."""
+    """Sums by class, realisation, domain and cut-off. The cut-offs rise, and apply to `cut`.
+
+    If `diluted`, whole blocks are taken or left.
+    """
 
     def __init__(
-        self, cutoffs: Floats, domains: int, variables: int, realisations: int = 1
+        self, cutoffs: Floats, weighing: Weighing, cut: int = 0, diluted: bool = False
     ) -> None:
         # Grades are stored in 32 bits, where 0.3 is not quite 0.3.
-        self._levels = cutoffs.astype(np.float32)
-        self._sums = np.zeros((realisations, 2 + variables, domains, len(cutoffs) + 1))
+        self._levels, self._weighing = cutoffs.astype(np.float32), weighing
+        self._cut, self._is_diluted = cut, diluted
+        self._sums: dict[int, Floats] = {}
 
-    def add(
-        self,
-        cut: Floats,
-        domains: Integers,
-        blocks: Floats,
-        tonnes: Floats,
-        grades: Sequence[Floats] | Floats,
-        realisation: int = 0,
-    ) -> None:
-        """Some blocks or parts of blocks. The cut-off applies to `cut`."""
-        sums = self._sums[realisation]
-        steps = np.searchsorted(self._levels, cut.astype(np.float32), side="right")
-        cells = domains * sums.shape[2] + steps
-        for total, weights in zip(
-            sums, [blocks, tonnes, *(tonnes * g for g in grades)], strict=True
-        ):
-            total += np.bincount(cells, weights, total.size).reshape(total.shape)
+    def add(self, parcels: Parcels) -> Self:
+        for number in np.unique(parcels.classes).tolist() or [0]:
+            self._add(number, parcels.subset(parcels.classes == number) if number else parcels)
+        return self
 
     def curves(self, labels: Sequence[str] = ()) -> list[Curve]:
         """The whole model's, and then one for each of the domains' `labels` that has blocks."""
-        above = self._sums[..., :0:-1].cumsum(axis=-1)[..., ::-1]
-        has_blocks = self._sums[:, 0].any(axis=(0, 2))
+        return self._curves(list(self._sums), labels, ALL)
+
+    def curves_by_class(self, labels: Sequence[str] = ()) -> list[Curve]:
+        """Those of each class in turn, with Measured and Indicated together if there are both."""
+        sets = {name: [number] for number, name in enumerate(CLASSES, 1) if number in self._sums}
+        if {1, 2} <= set(self._sums):
+            sets = dict(list(sets.items())[:2]) | {MEASURED_AND_INDICATED: [1, 2]} | sets
+        return [curve for name, own in sets.items() for curve in self._curves(own, labels, name)]
+
+    def _add(self, number: int, parcels: Parcels) -> None:
+        domains, steps = len(self._weighing.typed), len(self._levels) + 1
+        shape = len(parcels.shares), 2 + len(parcels.grades), domains, steps
+        sums = self._sums.setdefault(number, np.zeros(shape))
+        masses, cut = parcels.shares * self._weighing.tonnes(parcels), parcels.grades[self._cut]
+        cut = parcels.whole_blocks(cut, masses) if self._is_diluted else cut
+        for own, totals in enumerate(sums):
+            cells = np.searchsorted(self._levels, cut[own].astype(np.float32), side="right")
+            cells += parcels.domains * steps
+            tonnes = masses[own] * parcels.weights
+            amounts = (
+                parcels.shares[own] * parcels.weights,
+                tonnes,
+                *tonnes * parcels.grades[:, own],
+            )
+            for total, amount in zip(totals, amounts, strict=True):
+                total += np.bincount(cells, amount, total.size).reshape(total.shape)
+
+    def _curves(self, numbers: list[int], labels: Sequence[str], category: str) -> list[Curve]:
+        if not numbers:
+            return []
+        sums = np.sum([self._sums[number] for number in numbers], axis=0)
+        above, has_blocks = sums[..., :0:-1].cumsum(axis=-1)[..., ::-1], sums[:, 0].any(axis=(0, 2))
         members = [(name, np.array(labels) == name) for name in sorted(set(labels))]
         return [
-            _curve(name, above[:, :, some].sum(axis=2))
-            for name, some in [(ALL_DOMAINS, np.ones(len(has_blocks), dtype=bool)), *members]
+            _curve(name, category, above[:, :, some].sum(axis=2))
+            for name, some in [(ALL, np.ones(len(has_blocks), dtype=bool)), *members]
             if has_blocks[some].any()
         ]
 
 
-def tally_parcels(
-    parcels: Parcels,
-    cut: Floats,
-    cutoffs: Floats,
-    block_tonnes: Floats,
-    domains: int,
-    diluted: bool,
-) -> Tally:
-    """`cut` is what the cut-off applies to, and `block_tonnes` what a whole block would weigh.
-
-    Both are by realisation and parcel. If `diluted`, whole blocks are taken or left.
-    """
-    tally = Tally(cutoffs, domains, len(parcels.grades), len(parcels.shares))
-    masses = parcels.shares * block_tonnes
-    cut = parcels.whole_blocks(cut, masses) if diluted else cut
-    for number, shares in enumerate(parcels.shares):
-        blocks, tonnes = shares * parcels.weights, masses[number] * parcels.weights
-        tally.add(cut[number], parcels.domains, blocks, tonnes, parcels.grades[:, number], number)
-    return tally
-
-
-def tally_benches(
-    benches: Iterable[tuple[Floats, Integers | None, Floats | None]],
-    cut: int,
-    cutoffs: Floats,
-    block_tonnes: Floats,
-    variables: int,
-) -> Tally:
-    """Of single estimates. Each bench gives its grades by variable, its domains, and its densities.
-
-    A block's tonnes are its domain's `block_tonnes`, times its density if it has one.
-    """
-    tally = Tally(cutoffs, len(block_tonnes), variables)
-    for grades, codes, densities in benches:
-        known = ~np.isnan(grades[0])
-        domains = np.zeros(known.sum(), int) if codes is None else codes[known]
-        tonnes = block_tonnes[domains] * (1 if densities is None else densities[known])
-        tally.add(grades[cut][known], domains, np.ones(len(domains)), tonnes, grades[:, known])
-    return tally
-
-
-def _curve(name: str, sums: Floats) -> Curve:
-    means = sums.mean(axis=0)
-    ranges = ensemble_bounds(sums).swapaxes(0, 1)
+def _curve(name: str, category: str, sums: Floats) -> Curve:
+    means, ranges = sums.mean(axis=0), ensemble_bounds(sums).swapaxes(0, 1)
     ranges = ranges if len(sums) > 1 else np.full(ranges.shape, np.nan)
-    return Curve(name, means[0], means[1], means[2:], ranges[1], ranges[2:])
+    return Curve(name, category, means[0], means[1], means[2:], ranges[1], ranges[2:])

@@ -14,8 +14,9 @@ from scipy.special import ndtri
 
 from ..drillholes.runs import Runs, along_holes
 from ..drillholes.spacing import hole_spacing
-from ..geostats.fitting.pair_fit import PairFit
-from ..geostats.gaussian_simulation import GaussianSimulation, SimpleKriging, mirrored
+from ..geostats.covariance import semivariances
+from ..geostats.fitting.pair_fit import FEWEST_HOLES, FEWEST_TO_FIT, PairFit
+from ..geostats.gaussian_simulation import GaussianSimulation, SimpleKriging, as_waves, mirrored
 from ..geostats.variogram import Structure, Variogram
 from ..runtime.arrays import Flags, Floats, Integers
 from ..samples import Samples
@@ -26,7 +27,6 @@ _FIT = PairFit(
     hole_effect=False,
     greatest_anisotropy=20,
 )
-_FEWEST_TO_FIT, _FEWEST_HOLES = 30, 4
 _MOST_CROWDING, _MANY_SAMPLES = 30, 6000
 _LEAST_SILL = 0.02
 _RUN_LENGTH, _STRETCH_LENGTH = 0.2, 0.5  # in hole spacings
@@ -73,10 +73,14 @@ class ZoneGrades:
         spacing: float,
         count: int,
         rng: np.random.Generator,
+        typed: Variogram | None = None,
     ) -> None:
-        """`samples` are in the zone's coordinates, without gaps. `is_assayed` is by variable."""
+        """`samples` are in the zone's coordinates, without gaps. `is_assayed` is by variable.
+
+        A `typed` variogram serves the first grade.
+        """
         self._count, self._fields = count, []
-        self.widening = 1 + _WIDENING_IN_HOLES / max(samples.hole_count, _FEWEST_HOLES)
+        self.widening = 1 + _WIDENING_IN_HOLES / max(samples.hole_count, FEWEST_HOLES)
         self._stretches = Runs.by(
             samples, along_holes(samples) // (_STRETCH_LENGTH * spacing), labels
         )
@@ -100,7 +104,7 @@ class ZoneGrades:
                 scale = 1.0
             self._mix[number, number], factors[number] = scale, left / scale
             known = replace(samples, values=factors[number]).subset(is_known)
-            fitted = is_typical[is_known]
+            fitted = typed if typed and typed.structures and not number else is_typical[is_known]
             self._fields.append(
                 _field(known, fitted, edges, spacing, count, rng) if len(known) else None
             )
@@ -168,7 +172,7 @@ class ZoneGrades:
             )
         between = max(1 - within, 1e-3)
         density = np.exp(-(SCORES**2) / (2 * between))
-        if is_large := volumes.sum() > 0 and len(volumes) >= _FEWEST_TO_FIT:
+        if is_large := volumes.sum() > 0 and len(volumes) >= FEWEST_TO_FIT:
             # Each realisation's mean may differ, and that is no part of the histogram.
             means = volumes @ simulated / volumes.sum()
             steps = _steps(simulated - (means - means.mean()).astype(np.float32))
@@ -234,7 +238,7 @@ def _normal_scores(
 
 def _field(
     samples: Samples,
-    fitted_to: Flags,
+    fitted_to: Flags | Variogram,
     edges: Floats,
     spacing: float,
     count: int,
@@ -242,8 +246,14 @@ def _field(
 ) -> GaussianSimulation:
     """Too few samples to fit get a usual variogram, which reaches past the next hole."""
     variogram = Variogram(0.3, (Structure("exponential", 0.7, (2 * spacing,)),))
-    some = samples.subset(fitted_to)
-    if len(some) >= _FEWEST_TO_FIT and some.hole_count >= _FEWEST_HOLES:
+    if isinstance(fitted_to, Variogram):
+        # It may be in any unit, and may reach its sill only far beyond the zone.
+        pairs = samples.coordinates[np.random.default_rng(0).integers(len(samples), size=(2, 2000))]
+        variance = float(semivariances(fitted_to, pairs[0] - pairs[1]).mean()) or fitted_to.sill
+        variogram = as_waves(fitted_to.scaled(1 / variance))
+    elif (
+        len(some := samples.subset(fitted_to)) >= FEWEST_TO_FIT and some.hole_count >= FEWEST_HOLES
+    ):
         fitted = _FIT.fit(some.coordinates, some.holes, some.values)
         least = _LEAST_SILL * max(part.sill for part in fitted.structures)
         variogram = replace(

@@ -68,6 +68,12 @@ def element_of(name: str) -> str:
     return symbol if not rest or any(map(_ASSAY_WORD.fullmatch, rest)) else ""
 
 
+def equivalent_of(name: str) -> str:
+    """The element that a name such as CuEq or Au_eq_gpt is an equivalent grade of, or ""."""
+    match = re.fullmatch("(.+?)(eq|eqv|equiv|equivalent)", _UNIT.sub("", bare(name)))
+    return element_of(match[1]) if match else ""
+
+
 def is_signed(name: str) -> bool:
     """Logarithms, residuals, geophysics and the like have real negative values."""
     return any(map(_SIGNED.fullmatch, words_of(name)))

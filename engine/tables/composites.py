@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +17,7 @@ from . import drill_columns as roles
 from .assay_table import as_assays
 from .column import Column
 from .hole_ids import HoleIds
-from .labels import domain_classes
+from .labels import domain_classes, grouped, groups_of
 from .locations import Locations, Reading, read_locations
 from .names import bare, listed
 from .numbers import parse_numbers
@@ -33,8 +34,12 @@ def read_composites(
     other_fields: Sequence[str] = (),
     hole_field: str = "",
     reading: Reading | None = None,
+    groups: Mapping[str, str] | None = None,
 ) -> tuple[Samples, list[str]]:
     """The composites of a grade, with any further grades or density, and the holes' names.
+
+    With no `field`, they are all the composites, with values of zero. `groups` put logged codes
+    together, as `read_code_groups` gives them.
 
     >>> table = {"hole": ["A", "b ", "B"], "x": [0, 9, 9], "y": [5, 5, 5], "z": [3, 3, 1]}
     >>> samples, holes = read_composites(table | {"Cu": [1, 2, 3]}, "Cu")
@@ -47,9 +52,10 @@ def read_composites(
     domain_fields = list(dict.fromkeys(typed_names(domain_fields, names)))
     limits.refuse_above(limits.MAX_DOMAIN_FIELDS, len(domain_fields), "domain fields", "Use fewer.")
     by_index = {table.field_index(name): name for name in typed_names(other_fields, names)}
+    grade = [field] * bool(field)
     further = [name for index, name in by_index.items() if index != table.field_index(field)]
     limits.refuse_above(limits.MAX_OTHER_FIELDS, len(further), "further fields", "Use fewer.")
-    fields = [field, *further, hole, *domain_fields]
+    fields = [*grade, *further, hole, *domain_fields]
     if len(used := set(map(table.field_index, fields))) < len(fields):
         raise InputError(f"The grade, hole and domain fields must all differ: {listed(fields)}.")
     spare = [name for index, name in enumerate(names) if index not in used]
@@ -57,10 +63,12 @@ def read_composites(
     measures = measures[2:] if measures[2] else measures[:2] if all(measures[:2]) else []
     unassayed = [name for name in spare if bare(name) == "unassayed"][:1]
     located = read_locations(table, fields + measures + unassayed, reading, with_elevation=True)
-    variable, known = read_assays(located, reading)
+    known = np.ones(len(located.records), dtype=bool)
+    variable, known = read_assays(located, reading) if field else (Variable("", 0.0 * known), known)
     others = [_other(located, reading, n + 1, known) for n in range(len(further))]
     ids, *rest = (
-        c.subset(located.records[known].tolist()) for c in located.columns[len(others) + 1 :]
+        c.subset(located.records[known].tolist())
+        for c in located.columns[len(others) + len(grade) :]
     )
     hole_ids = HoleIds(ids)
     holes = hole_ids.of(ids)
@@ -69,7 +77,10 @@ def read_composites(
     reading.log.note(f"They are from {len(hole_ids.names):,} holes, named in '{ids.name}'.")
     if not domain_fields and (likely := list(filter(roles.is_geological, names))):
         reading.log.note(f"No domain field is used. These may be worth trying: {listed(likely)}.")
-    domains = [_domain(column, holes) for column in rest[: len(domain_fields)]]
+    domains = [
+        _domain(grouped(column, groups or {}, reading.log), holes)
+        for column in rest[: len(domain_fields)]
+    ]
     samples = Samples(
         variable.name,
         located.coordinates[known],
@@ -82,6 +93,18 @@ def read_composites(
         fields=tuple(covariate for covariate, _ in domains),
     )
     return samples.with_variables([variable, *others]), hole_ids.names
+
+
+def read_code_groups(source: Source) -> dict[str, str]:
+    """From a table with a column of logged codes, and one of their groups: by default, the last."""
+    table = CellTable.of(source)
+    if len(table.names) < 2:
+        raise InputError(f"'{table.name}' needs a column of codes, and one of their groups.")
+    named = (n for n in table.names[::-1] if re.search("gr(ou|u)p|domain|dominio", bare(n)))
+    group = next(named, table.names[-1])
+    rest = [name for name in table.names if name != group]
+    code = next((name for name in rest if re.search("c[oó]d", bare(name))), rest[0])
+    return groups_of(*table.read_columns([code, group]))
 
 
 def _other(located: Locations, reading: Reading, number: int, known: Flags) -> Variable:

@@ -1,13 +1,15 @@
 """Class labels, such as rock names and hole ids."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..runtime.arrays import Floats
+from ..runtime.progress import Progress
 from .assays import MISSING_CODES
 from .column import Column
-from .names import folded
+from .names import folded, listed
 
 _UNLOGGED = {"notrecorded", "notlogged", "unlogged", "unknown", "nocore", "nodata", "n/a", "#n/a"}
 _UNLOGGED |= {"null", "nan", "-", "--", "?", *map(str, MISSING_CODES)}
@@ -37,6 +39,35 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell).strip()
 
 
+@dataclass(frozen=True)
+class Labels:
+    """A long column of classes, as numbers from 0. NaN is none."""
+
+    codes: Floats
+    names: Sequence[str]
+
+
 def as_labels(codes: Floats, names: Sequence[str]) -> np.ndarray:
     """Each class number's name, or None for NaN."""
     return np.array([*names, None], dtype=object)[np.nan_to_num(codes, nan=-1).astype(int)]
+
+
+def grouped(column: Column, groups: Mapping[str, str], log: Progress) -> Column:
+    """With each code replaced by its group. `groups` are by folded code."""
+    codes = {cell: folded(_text(cell)) for cell in set(column.cells)} if groups else {}
+    if not groups.keys() & codes.values():
+        return column
+    if loose := sorted({_text(c) for c, code in codes.items() if code and code not in groups}):
+        log.note(
+            f"In '{column.name}', these are in no group, and stay as they are: {listed(loose)}."
+        )
+    return replace(column, cells=[groups.get(codes[cell], cell) for cell in column.cells])
+
+
+def groups_of(codes: Column, groups: Column) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for row, pair in enumerate(zip(codes.cells, groups.cells, strict=True)):
+        code, group = map(_text, pair)
+        if code and group and folded(found.setdefault(folded(code), group)) != folded(group):
+            raise codes.refusal(row, "is in two groups. Keep one of its rows.")
+    return found

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..errors import InputError
-from ..runtime.arrays import Floats
+from ..runtime.arrays import Flags, Floats
 from .column import Column
+from .names import folded, listed
 from .numbers import parse_numbers
 
-_PAIR = re.compile(r"\s*([^=;]+?)\s*=\s*(\d+(?:[.,]\d+)?)\s*(?:[;,]|$)")
+_PAIR = re.compile(r"\s*([^=;]+?)\s*=\s*(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)[ \t\r]*(?:[;,\n]|$)")
 
 
 def typed_names(items: Sequence[str], known: Sequence[str]) -> list[str]:
@@ -42,6 +43,31 @@ def typed_pairs(text: str, parameter: str) -> dict[str, float]:
     pairs = _PAIR.findall(text)
     numbers = _numbers([number.replace(",", ".") for _, number in pairs], parameter)
     return dict(zip((name for name, _ in pairs), numbers.tolist(), strict=True))
+
+
+def typed_by_domain(text: str) -> dict[str, str]:
+    """From lines like `Vein: text`, or the same with semicolons. A line with no name has ""."""
+    lines = (line.rpartition(":") for line in re.split(r"[;\n]", text) if line.strip())
+    return {name.strip(): own.strip() for name, _, own in lines}
+
+
+def domains_named(name: str, domains: Sequence[Sequence[str]], strict: bool = True) -> Flags:
+    """Which domains have this class, or this whole title. Each has a class in every field."""
+    wanted = folded(as_typed(name))
+    found = [wanted in (folded(as_typed(n)) for n in (*own, " | ".join(own))) for own in domains]
+    if wanted == "all" and not any(found):
+        found = [True] * len(domains)
+    if strict and not any(found):
+        known = listed(sorted({label for classes in domains for label in classes}))
+        raise InputError(
+            f"'{name}' is no class of the model's domains. They have: {known or 'none'}."
+        )
+    return np.array(found, dtype=bool)
+
+
+def as_typed(name: str) -> str:
+    """Without the marks that part a list."""
+    return re.sub(r"[;=\n]", " ", name)
 
 
 def _numbers(cells: list[str], parameter: str) -> Floats:

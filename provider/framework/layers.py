@@ -26,7 +26,7 @@ def vector_layer(request: Request, name: str) -> QgsVectorLayer | None:
 def layer_list(request: Request, name: str) -> list[QgsMapLayer]:
     """QGIS drops a layer that it can't load from a list without a word, so each is loaded alone."""
     layers = []
-    for item in _items(request.raw(name)):
+    for item in given_items(request.raw(name)):
         loaded = request.algorithm.parameterAsLayerList({name: item}, name, request.context)
         if not loaded or not all(layer.isValid() for layer in loaded):
             raise InputError(f"The layer '{item}' in {name} can't be opened.")
@@ -34,10 +34,10 @@ def layer_list(request: Request, name: str) -> list[QgsMapLayer]:
     return layers
 
 
-def _items(given: object) -> list[object]:
+def given_items(given: object) -> list[object]:
     """The modeler nests its own lists in a list, and puts NULL for an input that was left empty."""
     if isinstance(given, list):
-        return [item for part in given for item in _items(part)]
+        return [item for part in given for item in given_items(part)]
     return [] if plain(given) is None or given == "" else [given]
 
 

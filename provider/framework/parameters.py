@@ -28,7 +28,10 @@ def explained(definition: Definition, tip: str) -> Definition:
     return definition
 
 
-HOLDS_BLOCKS = "orefield_holds_blocks"
+HOLDS_BLOCKS, HOLDS_SOLIDS = "orefield_holds_blocks", "orefield_holds_solids"
+# The endings of an output that the engine writes itself.
+OWN_ENDINGS = "orefield_endings"
+SOLID_ENDINGS, BLOCK_ENDINGS = (".dxf", ".obj"), (".csv", ".parquet", ".omf")
 LENGTH_UNITS = {"auto": "The CRS's unit", "metres": "Metres", "feet": "Feet"}
 
 
@@ -50,8 +53,8 @@ def optional_number(name: str, title: str, least: float | None = None) -> Defini
     return definition
 
 
-def text(name: str, title: str) -> Definition:
-    return QgsProcessingParameterString(name, title, optional=True)
+def text(name: str, title: str, lines: bool = False) -> Definition:
+    return QgsProcessingParameterString(name, title, multiLine=lines, optional=True)
 
 
 def field(
@@ -112,8 +115,18 @@ def samples(title: str = "Samples", optional: bool = False) -> list[Definition]:
     ]
 
 
-def composites(*after_the_grade: Definition) -> list[Definition]:
+def code_groups() -> Definition:
+    groups = QgsProcessingParameterFeatureSource(
+        "GROUPS", "Groups of logged codes", [Qgis.ProcessingSourceType.Vector], optional=True
+    )
+    return explained(groups, "A table with a column of codes, and one of the domain of each.")
+
+
+def composites(*after_the_grade: Definition, needs_grade: bool = True) -> list[Definition]:
     layer, grade, *places = samples("Composites")
+    if not needs_grade:
+        tip = "A grade, if a cut-off on it is to part ore from waste."
+        grade = explained(field("FIELD", "Field"), tip)
     return [
         explained(
             layer,
@@ -127,6 +140,7 @@ def composites(*after_the_grade: Definition) -> list[Definition]:
             "Logged classes that may control the grade, such as alteration or weathering. "
             "With none, a grade shell parts any plain ore from its waste.",
         ),
+        code_groups(),
         advanced(field("HOLE_FIELD", "Hole field"), "The hole ids. Found by name if empty."),
         *places[:2],
         elevation_field(),
@@ -283,14 +297,14 @@ def table(
     required: bool = False,
     by_default: bool = False,
     kind: str = "Vector",
+    own_endings: tuple[str, ...] = (),
 ) -> Definition:
     holds = getattr(Qgis.ProcessingSourceType, kind)
-    return explained(
-        QgsProcessingParameterFeatureSink(
-            name, title, holds, None, not required, required or by_default
-        ),
-        tip,
+    definition = QgsProcessingParameterFeatureSink(
+        name, title, holds, None, not required, required or by_default
     )
+    definition.setMetadata({OWN_ENDINGS: list(own_endings)})
+    return explained(definition, tip)
 
 
 def report(required: bool = False) -> Definition:

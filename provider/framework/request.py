@@ -38,14 +38,16 @@ class Request:
     ) -> None:
         self.algorithm, self.parameters, self._given = algorithm, dict(parameters), parameters
         self.copied: list[Path] = []  # input files that are read apart from QGIS's layers
+        self.solid_files: dict[str, list[Path]] = {}  # those of them that the engine reads
         self.context, self.feedback = context, feedback
         self.notes: list[str] = []
         self.clock = Clock()
 
     def note(self, text: str) -> None:
         """Tell the log, and the report, what was chosen, changed or left out."""
-        self.notes.append(text)
-        self.feedback.pushInfo(text)
+        if text not in self.notes:
+            self.notes.append(text)
+            self.feedback.pushInfo(text)
 
     def warn(self, text: str) -> None:
         self.notes.append(text)
@@ -88,6 +90,10 @@ class Request:
         given = self.raw(name) if self.is_given(name) else []
         return list(map(str, given if isinstance(given, list) else [given]))
 
+    def listed(self, name: str) -> str:
+        """One text, with semicolons between the items of a list."""
+        return "; ".join(self.items(name))
+
     def choice(self, name: str) -> Any:
         return self.choices(name)[0]
 
@@ -111,6 +117,8 @@ class Request:
             if choice_keys(definition):
                 chosen = choice_indices(definition, self.raw(name))
                 value = ", ".join(definition.options()[index] for index in chosen)
+            elif self.solid_files.get(name):
+                value = [*map(str, self.solid_files[name]), *self.items(name)]
             elif self.is_given(name):
                 value = plain(
                     definition.valueAsJsonObject(self.raw(name, self._given), self.context)

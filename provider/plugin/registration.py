@@ -7,6 +7,7 @@ from processing.core.ProcessingConfig import ProcessingConfig, Setting
 from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
+from ..framework.parameters import BLOCK_ENDINGS, SOLID_ENDINGS
 from ..worker import worker_pool
 from . import about, settings
 from .welcome import offer_setting_up, withdraw_offer
@@ -49,6 +50,10 @@ class OreFieldProvider(QgsProcessingProvider):
             name = ".".join(file.relative_to(about.PLUGIN_FOLDER).with_suffix("").parts)
             loaded = importlib.import_module(f"...{name}", __package__)
             self.addAlgorithm(loaded.Algorithm())
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        own = [ending[1:] for ending in (*SOLID_ENDINGS, *BLOCK_ENDINGS)]
+        return list(dict.fromkeys([*super().supportedOutputVectorLayerExtensions(), *own]))
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
         return ["tif", "tiff"]

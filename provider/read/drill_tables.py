@@ -11,7 +11,7 @@ from .table import Table
 def read_drill_layers(request: Request) -> tuple[DrillTables, Frame]:
     projection = CrsProjection(request, collars := Table(request, "COLLARS"))
     surveys = Table(request, "SURVEYS") if request.is_given("SURVEYS") else None
-    assays = Table(request, "ASSAYS")
+    assays = Table(request, "ASSAYS") if request.is_given("ASSAYS") else None
     logs = [Table(request, "GEOLOGY", layer) for layer in layer_list(request, "GEOLOGY")]
     options = DrillOptions(
         request.items("GRADE_FIELDS"),

@@ -28,8 +28,8 @@ from ...engine.tables.files.headers import (
 from ...engine.tables.names import named_field
 from ...engine.tables.table import CellTable
 from ..framework.crs import Crs
-from ..framework.layers import source_file, table_name
-from ..framework.parameters import HOLDS_BLOCKS
+from ..framework.layers import given_items, source_file, table_name
+from ..framework.parameters import HOLDS_BLOCKS, HOLDS_SOLIDS, SOLID_ENDINGS
 from ..framework.request import Request
 from ..write.block_models import block_details
 from ..write.geotiff import Layout, write_geotiff
@@ -63,9 +63,28 @@ def use_readable_copies(request: Request) -> None:
             if holds == "File":
                 request.copied += filter(Path.exists, map(Path, request.read("FileList", name)))
                 continue
+            if HOLDS_SOLIDS in definition.metadata():
+                _set_solid_files_aside(request, name)
+                continue
             kind = RASTER if "raster" in holds.lower() else TABLE
             kind = BLOCKS if HOLDS_BLOCKS in definition.metadata() else kind
             request.parameters[name] = readable(request.raw(name), kind)
+
+
+def _set_solid_files_aside(request: Request, name: str) -> None:
+    """QGIS can't open an OBJ file as a vector layer, nor all the meshes of a DXF file."""
+    files, layers = [], []
+    for item in given_items(request.raw(name)):
+        layer = item
+        if isinstance(item, str):
+            layer = QgsProcessingUtils.mapLayerFromString(item, request.context, False)
+        path = source_file(layer) if isinstance(layer, QgsVectorLayer) else Path(str(item))
+        if path and path.suffix.lower() in SOLID_ENDINGS and path.is_file():
+            files.append(path)
+        else:
+            layers.append(item)
+    request.solid_files[name], request.parameters[name] = files, layers or None
+    request.copied += files
 
 
 def readable_copy(path: Path, kind: str, sheet: str = "", field: str = "") -> Path | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,20 +9,22 @@ from dataclasses import replace
 import numpy as np
 
 from ...engine.errors import InputError
-from ...engine.resources.parcels import usual_cutoff
-from ...engine.resources.statement import NO_REALISATIONS, Commodity, Statement
-from ...engine.resources.tonnage import Tally, default_cutoffs, tally_benches, tally_parcels
+from ...engine.grades.estimation import METHODS
+from ...engine.resources.parcels import Parcels, usual_cutoff
+from ...engine.resources.statement import CHECK_ESTIMATE, NO_REALISATIONS, Commodity, Statement
+from ...engine.resources.stored import CLASS, GRADE, domain_titles
+from ...engine.resources.tonnage import Tally, default_cutoffs
 from ...engine.runtime import limits
-from ...engine.runtime.arrays import Floats, Integers
-from ...engine.samples import DENSITY_UNIT
-from ...engine.tables.names import find_field, folded, listed
-from ...engine.tables.typed_lists import typed_numbers, typed_pairs
-from ...engine.tables.units import HEAVIEST, LIGHTEST, is_density, is_precious, unit_in_name
+from ...engine.runtime.arrays import Floats
+from ...engine.tables.names import find_field
+from ...engine.tables.typed_lists import typed_numbers
 from ..framework.request import Request
-from ..write.block_models import BlockModel, domain_names, stated_metres
+from .block_model import BlockModel
+from .mining_limits import MiningLimits
+from .weighing import commodities_of, cut_variable, model_metres, read_weighing
 
 _NO_DOMAIN = "No domain"
-_NO_GRADES = {"lower": "a lower bound", "upper": "an upper bound", "share": "a domain's share"}
+_FEWEST_SAMPLED = 300
 
 
 class TonnageReader:
@@ -32,20 +33,13 @@ class TonnageReader:
     def __init__(self, request: Request) -> None:
         self._request, self._model = request, BlockModel.of(request, "INPUT")
         model = self._model
-        if model.quantity != "grade":
-            held = _NO_GRADES.get(model.quantity, f"a {model.quantity}")
-            raise InputError(
-                f"'{model.name}' holds {held}, not a grade. Give the block model itself, which "
-                "also yields the range of the tonnes."
-            )
-        is_stated = bool(request.length_unit())
-        if not (metres := (not is_stated and model.metres) or stated_metres(request, model.crs)):
+        model.require_grades()
+        if not model_metres(request, model):
             raise InputError(
                 f"'{model.name}' has no CRS, so its blocks may be in metres or in feet, which "
                 "differ 35 times in tonnes. Set LENGTH_UNIT, or give the holes a CRS."
             )
-        self.volume = math.prod(model.grid.size) * metres**3
-        self._variables, self._parcels = [model, *model.others()], model.parcels()
+        self._variables, self._parcels = [model, *model.pages(GRADE)], model.parcels()
         self._zones = self._read_zones()
         self.by_domain = bool(self._zones or request.is_given("DOMAIN_FIELD"))
         self._named = model if self._parcels else self._zones
@@ -53,48 +47,58 @@ class TonnageReader:
     def statement(self) -> Statement:
         request, model, parcels = self._request, self._model, self._parcels
         commodities = self._commodities()
-        field = request.read("String", "FIELD")
-        cut = find_field(model.name, [each.name for each in commodities], field) if field else 0
+        cut = cut_variable(request, model, commodities)
         cutoffs, headline = self._cutoffs(cut)
-        weighed = next((n for n, each in enumerate(commodities) if each.is_density), None)
-        density = (
-            commodities[weighed].name if weighed else f"{request.read('Double', 'DENSITY'):g} t/m³"
+        domains = self._named.domains if self._named else []
+        weighing, density = read_weighing(request, model, commodities, domains)
+        self.volume, is_diluted = weighing.volume, request.read("Boolean", "DILUTED")
+        tally, mined = (
+            Tally(cutoffs, weighing, cut, is_diluted and bool(parcels)),
+            MiningLimits(request, model),
         )
-        request.note(f"The density is {density}.")
-        typed, is_diluted = self._typed_densities(), request.read("Boolean", "DILUTED")
-        usual = 1.0 if weighed else request.read("Double", "DENSITY")
-        block_tonnes = self.volume * np.where(np.isnan(typed), usual, typed)
-        if parcels:
-            tonnes = block_tonnes[parcels.domains]
-            if weighed:
-                tonnes = tonnes * np.where(
-                    np.isnan(typed)[parcels.domains], parcels.grades[weighed], 1
-                )
-            tally = tally_parcels(
-                parcels, parcels.grades[cut], cutoffs, tonnes, len(typed), is_diluted
+        cautions = self._cautions(parcels and mined.within(parcels))
+        for part in [parcels] if parcels else self._benches():
+            if len(part.blocks):
+                tally.add(mined.within(part))
+        if not (curves := tally.curves(labels := self._labels())):
+            raise InputError(
+                f"'{model.name}' has no estimated blocks {' and '.join(mined.words)}".strip() + "."
             )
-        else:
-            tally = self._tally_estimates(cut, cutoffs, block_tonnes, weighed, np.isnan(typed))
-        if not (curves := tally.curves(self._labels())):
-            raise InputError(f"'{model.name}' has no estimated blocks.")
-        statement = Statement(
+        by_class = tally.curves_by_class(labels)
+        if not by_class and request.read("Boolean", "BY_CLASS"):
+            raise InputError(f"'{model.name}' has no classes. Build it again with Grade model.")
+        count = len(parcels.shares) if parcels else 0
+        return Statement(
             commodities,
             cut,
             cutoffs,
             headline,
             curves,
             model.grid.size,
-            density + ", or the one given for a domain" * (not np.isnan(typed).all()),
-            len(parcels.shares) if parcels else 0,
+            density,
+            count * (count > 1),
             model.checks,
-            is_diluted=is_diluted or not parcels,
+            cautions,
+            is_diluted or not parcels,
+            by_class=by_class,
+            class_rules=model.class_rules,
+            limits=mined.words,
         )
-        return statement if parcels else replace(statement, cautions=[self._caution()])
 
-    def _caution(self) -> str:
+    def _cautions(self, parcels: Parcels | None) -> list[str]:
         if self._model.format == 1:
-            return f"{NO_REALISATIONS}It is of an older format: composite, and build it again."
-        return f"{NO_REALISATIONS}Grade model makes them under its recommended protocol."
+            return [f"{NO_REALISATIONS}It is of an older format: composite, and build it again."]
+        if not parcels:
+            return [f"{NO_REALISATIONS}Grade model makes them under its recommended protocol."]
+        if len(parcels.shares) == 1:
+            method = METHODS.get(self._model.method, "another method").lower()
+            return [NO_REALISATIONS + CHECK_ESTIMATE.format(method)]
+        if np.count_nonzero(parcels.weights) < _FEWEST_SAMPLED and parcels.weights.max() > 1.5:
+            return [
+                "The limits hold few of the blocks whose realisations are kept, so the figures are "
+                "rough. Build a model with an extent just round the limits."
+            ]
+        return []
 
     def _read_zones(self) -> BlockModel | None:
         if not self._request.is_given("DOMAINS"):
@@ -118,32 +122,27 @@ class TonnageReader:
         if not named or not named.domains:
             return []
         if not field:
-            return [_NO_DOMAIN, *domain_names(named.domains)]
+            return [_NO_DOMAIN, *domain_titles(named.domains)]
         place = find_field(named.name, named.domain_fields, field)
         return [_NO_DOMAIN, *(classes[place] for classes in named.domains)]
 
     def _commodities(self) -> list[Commodity]:
-        request, first = self._request, self._model.field
+        request = self._request
         given = request.choice("GRADE_UNIT").replace("auto", "")
-        found: list[Commodity] = []
-        for name in (each.field for each in self._variables):
-            if found and is_density(name):
-                found.append(Commodity(name, DENSITY_UNIT))
-                continue
-            # Gold beside copper is hardly in its unit.
-            shared = given if is_precious(name) == is_precious(first) else ""
-            if unit := (unit_in_name(name) or shared) if found else (given or unit_in_name(name)):
-                request.note(f"{name} is taken to be in {unit}.")
-            else:
+        found = commodities_of(self._variables, given)
+        for each in found:
+            if not each.unit:
                 remedy = "Add one to its name." if given else "Set GRADE_UNIT."
-                request.warn(f"'{name}' names no unit, so metal is tonnes times grade. {remedy}")
-            found.append(Commodity(name, unit or ""))
+                request.warn(
+                    f"'{each.name}' names no unit, so metal is tonnes times grade. {remedy}"
+                )
+            elif not each.is_density:
+                request.note(f"{each.name} is taken to be in {each.unit}.")
         return found
 
     def _cutoffs(self, cut: int) -> tuple[Floats, int]:
         """Also the one that the report opens with."""
-        given = self._request.raw("CUTOFFS") if self._request.is_given("CUTOFFS") else ""
-        text = "; ".join(map(str, given)) if isinstance(given, list) else str(given)
+        text = self._request.listed("CUTOFFS")
         if len(cutoffs := np.unique(typed_numbers(text, "CUTOFFS")) if text else np.empty(0)):
             limits.refuse_above(limits.MAX_CUTOFFS, len(cutoffs), "cut-offs", "Use fewer.")
             return cutoffs, int(np.argmax(cutoffs > 0))
@@ -156,39 +155,12 @@ class TonnageReader:
             cutoffs, usual = default_cutoffs(grades), usual_cutoff(grades, np.ones(len(grades)))
         return cutoffs, int(np.abs(cutoffs - usual).argmin())
 
-    def _typed_densities(self) -> Floats:
-        """Of blocks with no domain, and then of each domain, or NaN. The last typed counts."""
-        request, domains = self._request, self._named.domains if self._named else []
-        densities = np.full(max(len(domains), 1) + 1, np.nan)
-        typed = typed_pairs(request.read("String", "DOMAIN_DENSITIES"), "DOMAIN_DENSITIES")
-        for name, density in typed.items():
-            members = [folded(name) in map(folded, (*c, *domain_names([c]))) for c in domains]
-            if not any(members):
-                known = listed(sorted({label for classes in domains for label in classes}))
-                raise InputError(
-                    f"'{name}' is no class of the model's domains. They have: {known or 'none'}."
-                )
-            if not LIGHTEST <= density <= HEAVIEST:
-                raise InputError(f"No rock weighs {density:g} t/m³ ('{name}'). Check the unit.")
-            densities[1:][members] = density
-            request.note(f"In {name}, it is {density:g} t/m³.")
-        return densities
-
-    def _tally_estimates(
-        self,
-        cut: int,
-        cutoffs: Floats,
-        block_tonnes: Floats,
-        weighed: int | None,
-        is_open: np.ndarray,
-    ) -> Tally:
-        def benches() -> Iterator[tuple[Floats, Integers, Floats | None]]:
-            zones = self._zones.benches() if self._zones else itertools.repeat(None)
-            for *grades, codes in zip(*(v.benches() for v in self._variables), zones, strict=False):
-                domains = np.nan_to_num(
-                    np.zeros_like(grades[0]) if codes is None else codes
-                ).astype(int)
-                densities = np.where(is_open[domains], grades[weighed], 1) if weighed else None
-                yield np.array(grades), domains, densities
-
-        return tally_benches(benches(), cut, cutoffs, block_tonnes, len(self._variables))
+    def _benches(self) -> Iterator[Parcels]:
+        classes, size = self._model.pages(CLASS), math.prod(self._model.grid.shape[1:])
+        for number, grades in enumerate(zip(*(v.benches() for v in self._variables), strict=True)):
+            yield Parcels.of_estimates(
+                number * size,
+                np.array(grades),
+                self._zones.bench(number) if self._zones else None,
+                classes[0].bench(number) if classes else None,
+            )

@@ -14,6 +14,7 @@ from ...engine.errors import InputError
 from ...engine.samples import ReportRequest
 from ..framework.job import Job
 from ..framework.layers import input_layers
+from ..framework.parameters import OWN_ENDINGS
 from ..framework.request import Request
 from ..plugin import about
 from . import geopackages
@@ -187,7 +188,19 @@ class Outputs:
             else:
                 self._staging.require_replaceable(file.path)
 
+    def own_file(self, name: str) -> Path | None:
+        """Where the engine is to write this output itself, if it has one of those formats."""
+        file, definition = self.files.get(name), self._request.algorithm.parameterDefinition(name)
+        if file and file.path.suffix.lower() in definition.metadata().get(OWN_ENDINGS, ()):
+            return self.staged(file.path)
+        return None
+
     def _check_layer(self, name: str, file: FileDestination) -> None:
+        if self.own_file(name):
+            self._staging.require_replaceable(file.path)
+            if file.path.suffix.lower() != ".csv":
+                self.do_not_load(self.destinations[name])
+            return
         is_shared = bool(file.table)
         if geopackages.exists(file.path):
             is_shared |= bool(geopackages.other_layers(file))

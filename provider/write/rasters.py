@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...engine.grid import Grid
+from ...engine.runtime.arrays import Floats
 from ...engine.runtime.grid_file import GridFile, GridValues
 from ..framework.clock import WRITING
 from ..framework.crs import Crs, length_unit
 from ..framework.job import Job
 from ..framework.request import Request
-from .geotiff import Layout, write_geotiff
+from .geotiff import Layout, append_table, write_geotiff
 from .outputs import Outputs
 from .staging import require_space
 from .styles import Benched, Style, raster_style
@@ -85,6 +86,10 @@ class RasterOutput:
         path = self._outputs.staged(self._outputs.destinations[name])
         metadata, between = _metadata(planned, details), self._request.stop_if_cancelled
         write_geotiff(path, values, self._layout, self._crs, metadata, between, as_page=True)
+
+    def add_table(self, name: str, values: Floats, kind: str) -> None:
+        path = self._outputs.staged(self._outputs.destinations[name])
+        append_table(path, values, {"OREFIELD_QUANTITY": kind})
 
     def write_file(
         self,

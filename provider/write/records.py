@@ -12,6 +12,7 @@ from qgis.PyQt.QtCore import QMetaType
 from ...engine.runtime.arrays import Floats
 
 Columns = Mapping[str, NDArray[Any]]
+PointChunk = tuple[Floats, Columns]
 _TYPES = {"i": QMetaType.Type.Int, "f": QMetaType.Type.Double}
 
 

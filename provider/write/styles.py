@@ -12,6 +12,7 @@ from qgis.core import (
     QgsColorRampLegendNodeSettings,
     QgsColorRampShader,
     QgsDoubleRange,
+    QgsExpression,
     QgsFillSymbol,
     QgsGradientColorRamp,
     QgsGradientStop,
@@ -34,6 +35,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 
 from ...engine.report.colour_levels import colour_levels, robust_range
+from ...engine.resources.class_rules import CLASS_COLOURS, CLASSES
 from ...engine.runtime.arrays import Floats
 
 # Spelled out, as a user can delete or change the ramps in QGIS's own library.
@@ -105,11 +107,13 @@ class Classes:
     """A raster whose values count from 1."""
 
     names: tuple[str, ...]
+    colours: tuple[str, ...] = ()
 
     def apply(self, layer: QgsMapLayer) -> None:
+        colours = list(map(QColor, self.colours)) or map(_class_colour, range(len(self.names)))
         classes = [
-            QgsPalettedRasterRenderer.Class(index + 1, _class_colour(index), name)
-            for index, name in enumerate(self.names)
+            QgsPalettedRasterRenderer.Class(number, colour, name)
+            for number, (colour, name) in enumerate(zip(colours, self.names, strict=True), 1)
         ]
         layer.setRenderer(QgsPalettedRasterRenderer(layer.dataProvider(), 1, classes))
 
@@ -209,6 +213,29 @@ class Outlined:
         layer.setLabelsEnabled(True)
 
 
+@dataclass(frozen=True)
+class InThreeDimensions:
+    """Solids in their classes' colours, on the map and at their own heights in a 3D view."""
+
+    categories: Categories
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        from qgis import _3d
+
+        self.categories.apply(layer)
+        layer.setOpacity(0.5)
+        layer.elevationProperties().setClamping(Qgis.AltitudeClamping.Absolute)
+        rules = _3d.QgsRuleBased3DRenderer.Rule(None)
+        for index, name in enumerate(self.categories.values):
+            symbol, material = _3d.QgsPolygon3DSymbol(), _3d.QgsPhongMaterialSettings()
+            material.setDiffuse(_class_colour(index))
+            symbol.setMaterialSettings(material)
+            symbol.setAltitudeClamping(Qgis.AltitudeClamping.Absolute)
+            is_own = QgsExpression.createFieldEqualityExpression(self.categories.field, name)
+            rules.appendChild(_3d.QgsRuleBased3DRenderer.Rule(symbol, is_own, str(name)))
+        layer.setRenderer3D(_3d.QgsRuleBased3DRenderer(rules))
+
+
 def _class_colour(index: int) -> QColor:
     return QColor.fromHsv(index * 137 % 360, 130, 235)
 
@@ -224,6 +251,7 @@ def raster_style(kind: str, values: Floats, class_names: tuple[str, ...] = ()) -
         "probability": Ramp.between(_YELLOW_TO_RED, 0.0, 1.0),
         "inside": InsideOrOutside(),
         "classes": Classes(class_names),
+        "confidence": Classes(CLASSES, tuple(CLASS_COLOURS)),
     }
     return styles[kind]
 

@@ -25,6 +25,8 @@ from ...engine.errors import InputError
 from ...engine.tables.files.spreadsheet_safety import as_inert_text
 from ..framework.crs import Crs
 from .destinations import FileDestination
+from .point_tables import append_points
+from .records import PointChunk
 
 _FEATURES_AT_A_TIME = 500
 # QGIS's writer knows these formats under another ending, or by another name than GDAL does.
@@ -40,6 +42,7 @@ class Layer(NamedTuple):
     wkb_type: Qgis.WkbType
     crs: Crs
     features: Iterable[QgsFeature]
+    points: Iterable[PointChunk] | None = None  # in place of features, for a GeoPackage
 
 
 def driver_for(path: Path) -> str:
@@ -71,7 +74,7 @@ def add_features(sink: QgsFeatureSink, features: Iterable[QgsFeature], name: obj
     return count
 
 
-def _save_metadata(destination: FileDestination, metadata: QgsLayerMetadata) -> bool:
+def save_metadata(destination: FileDestination, metadata: QgsLayerMetadata) -> bool:
     source = destination.layer_source if destination.is_geopackage else str(destination.path)
     try:
         return bool(QgsProviderRegistry.instance().saveLayerMetadata("ogr", source, metadata)[0])
@@ -103,12 +106,14 @@ class VectorFile:
             count = add_features(writer, layer.features, self._destination)
         finally:
             del writer  # this closes the file, and says nothing if that fails
+        if layer.points is not None:
+            count = append_points(asked, self._destination.layer_name, layer.points)
         made = written if self._suffix == ".dbf" else asked
         if not made.exists():
             raise _unwritable(self._destination, "QGIS makes no file with that ending")
         is_whole = (
             (self._driver in _UNREADABLE_DRIVERS or self._reads_back(made, layer.fields, count))
-            and _save_metadata(FileDestination(made, self._destination.layer_name), metadata)
+            and save_metadata(FileDestination(made, self._destination.layer_name), metadata)
             # SQLite leaves this log behind when it can't move the last changes into the file.
             and not made.with_name(f"{made.name}-wal").exists()
         )
@@ -117,7 +122,7 @@ class VectorFile:
         made.replace(staged)
 
     def _fitted(self, layer: Layer) -> Layer:
-        fields, wkb_type, crs, features = layer
+        fields, wkb_type, crs, features, points = layer
         if self._driver == "CSV":
             fields, features = _inert_fields(fields), _inert_features(fields, features)
         if self._driver in _LONGEST_TEXT_BYTES:
@@ -126,7 +131,7 @@ class VectorFile:
             wkb_type = Qgis.WkbType.NoGeometry
         if self._suffix == ".shp" and wkb_type == Qgis.WkbType.NoGeometry:
             wkb_type = Qgis.WkbType.Point  # empty ones, or there would be a .dbf and no .shp
-        return Layer(fields, wkb_type, crs, features)
+        return Layer(fields, wkb_type, crs, features, points)
 
     def _options(self, layer: Layer) -> QgsVectorFileWriter.SaveVectorOptions:
         options, destination = QgsVectorFileWriter.SaveVectorOptions(), self._destination
@@ -137,6 +142,7 @@ class VectorFile:
             settings = [f"GEOMETRY_NAME={destination.geometry_column or 'geom'}"]
             if layer.fields.lookupField("fid") >= 0:
                 settings.append("FID=orefield_fid")  # the user's own may repeat, or be text
+            settings += ["SPATIAL_INDEX=NO"] * (layer.points is not None)
         options.layerOptions = settings
         if layer.wkb_type == Qgis.WkbType.NoGeometry:
             if self._driver == "FlatGeobuf":

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,8 +25,8 @@ from ..framework.crs import Crs
 from ..framework.request import Request
 from .destinations import FileDestination, provider_and_uri
 from .outputs import Outputs
-from .records import Columns, as_columns, as_points, features_for, fields_for
-from .vector_file import Layer, VectorFile, add_features
+from .records import Columns, PointChunk, as_columns, as_points, features_for, fields_for
+from .vector_file import Layer, VectorFile, add_features, save_metadata
 
 
 class VectorOutput:
@@ -39,8 +40,37 @@ class VectorOutput:
             self._outputs.drop(name, because="it would be empty")
 
     def points(self, name: str, coordinates: Floats, crs: Crs, columns: Columns) -> str:
-        kind = Qgis.WkbType.PointZ if coordinates.shape[1] == 3 else Qgis.WkbType.Point
-        return self.layer(name, columns, as_points(coordinates), kind, crs)
+        return self.point_chunks(name, [(coordinates, columns)], crs)
+
+    def point_chunks(self, name: str, chunks: Iterable[PointChunk], crs: Crs) -> str:
+        """Each chunk has the same columns."""
+        if name not in self._outputs.destinations:
+            return ""
+        rest = iter(chunks)
+        first = next(rest)
+        fields, chunks = fields_for(first[1]), itertools.chain([first], rest)
+        kind = Qgis.WkbType.PointZ if first[0].shape[1] == 3 else Qgis.WkbType.Point
+        file = self._outputs.files.get(name)
+        if file and file.is_geopackage:
+            self._request.clock.turn_to(WRITING)
+            self._write(file, Layer(fields, kind, crs, (), self._watched(chunks)))
+            return self._outputs.destinations[name]
+        features = (
+            feature
+            for places, columns in chunks
+            for feature in features_for(fields, columns, as_points(places))
+        )
+        return self.to_sink(name, fields, kind, crs, features)
+
+    def record_origin(self, name: str) -> None:
+        """Of a CSV file that the engine wrote. The other formats hold their own."""
+        if (path := self._outputs.own_file(name)) and path.suffix.lower() == ".csv":
+            save_metadata(FileDestination(path), self._metadata())
+
+    def _watched(self, chunks: Iterable[PointChunk]) -> Iterator[PointChunk]:
+        for chunk in chunks:
+            self._request.stop_if_cancelled()
+            yield chunk
 
     def layer(
         self,

@@ -13,6 +13,7 @@ from scipy.spatial import KDTree
 from ...runtime.arrays import Floats, Integers
 from ..variogram import Structure, Variogram
 
+FEWEST_TO_FIT, FEWEST_HOLES = 30, 4
 _ANCHORS, _PARTNERS = 1500, 6
 _THINNINGS = (1, 3, 9, 27, 81)
 # Per pair. It holds a direction that the holes say nothing about to the other two.

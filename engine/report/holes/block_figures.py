@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from ...grades.diagnostics import GradeDiagnostics
 from ...resources.block_grid import BlockGrid
+from ...resources.class_rules import CLASS_COLOURS, CLASSES
 from ..colour_levels import robust_range
 from ..figures import BLUE, GREY, INK, ORANGE, PAGE_INCHES, embedded, short
 
@@ -30,17 +31,18 @@ def _axis_scales(grid: BlockGrid) -> list[tuple[str, float, float]]:
 
 @embedded
 def slices(diagnostics: GradeDiagnostics, quantity: str) -> Figure:
-    """Of the "grade", with the composites as dots, or of the "domain"."""
+    """Of the "grade", with the composites as dots, or of the "domain" or the "class"."""
     figure, scales = Figure((PAGE_INCHES, 5.6)), _axis_scales(diagnostics.area.grid)
     panels = figure.subplot_mosaic("ab;ac", width_ratios=(1, 1.1))
-    labels = diagnostics.fitted.domains.titles()
+    labels = CLASSES if quantity == "class" else diagnostics.fitted.domains.titles()
     shown = np.concatenate([part.maps[quantity].ravel() for part in diagnostics.slices])
     style: dict[str, Any] = dict(zip(("vmin", "vmax"), robust_range(shown), strict=True))
-    if quantity == "domain":
+    if quantity != "grade":
         codes, counts = np.unique(shown[~np.isnan(shown)].astype(int), return_counts=True)
         named = np.sort(codes[np.argsort(-counts)[:_MOST_IN_A_LEGEND]])
         colours = np.full((len(labels), 4), (0.85, 0.85, 0.85, 1))
         colours[named - 1] = colormaps["tab20"](np.arange(len(named)))
+        colours = to_rgba_array(CLASS_COLOURS) if quantity == "class" else colours
         style = {"cmap": ListedColormap(colours), "vmin": 0.5, "vmax": len(labels) + 0.5}
         keys = [Patch(color=colours[code - 1], label=short(labels[code - 1], 46)) for code in named]
         figure.legend(handles=keys, loc="outside lower center", ncols=3, fontsize=8)
@@ -51,8 +53,10 @@ def slices(diagnostics: GradeDiagnostics, quantity: str) -> Figure:
         )
         extent = left, left + by_column * values.shape[1], top + by_row * values.shape[0], top
         image = axes.imshow(values, extent=extent, interpolation="nearest", **style)
+        y, x = (part.places * [by_row, by_column] + [top, left]).T
+        if quantity == "class":
+            axes.plot(x, y, ".", color=INK, markersize=1.5)
         if quantity == "grade":
-            y, x = (part.places * [by_row, by_column] + [top, left]).T
             edges = 0.3 if part.axis == 0 else 0
             axes.scatter(
                 x, y, 9 if edges else 3, part.grades, edgecolors="white", linewidths=edges, **style

@@ -130,7 +130,7 @@ class Bodies:
         self._is_seen = np.bincount(labels, minlength=len(combinations)) > 0
 
     @property
-    def is_uniform(self) -> bool:
+    def is_certain(self) -> bool:
         return bool(self._is_seen.sum() == 1)
 
     def evidence(self, points: Floats) -> list[Floats]:
@@ -170,7 +170,7 @@ class Bodies:
 
     def shares(self, points: Floats, tuning: BodyTuning, edges: Floats) -> tuple[Floats, Floats]:
         """Each domain's expected share of each block, and how much of their mixing is doubt."""
-        if self.is_uniform:
+        if self.is_certain:
             return np.tile(self._is_seen * 1.0, (len(points), 1)), np.zeros(len(points))
         kriged = [part for field in self._fields for part in field.at(points)]
         voted = self._forest.means(self._locate(points)) if tuning.weights[0] else np.empty(0)

@@ -6,6 +6,7 @@ from scipy.spatial import KDTree
 from ...runtime.arrays import Floats, Integers
 from ...samples import Samples
 from ...tables.names import listed
+from ..stored import domain_titles
 
 UNLOGGED = -1
 OTHER = "Other (rare classes)"
@@ -82,7 +83,7 @@ class Domains:
         ]
 
     def titles(self) -> list[str]:
-        return [" | ".join(classes) for classes in self.labels()]
+        return domain_titles(self.labels())
 
     def notes(self, samples: Samples) -> list[str]:
         notes = []

@@ -1,11 +1,13 @@
 """All that the holes have shown of a deposit's domains."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...drillholes.runs import touches_next
+from ...geostats.variogram import Variogram
 from ...runtime.arrays import Floats, Integers
 from ...samples import Samples
 from ...tables.names import listed
@@ -19,7 +21,7 @@ _RICHEST_BESIDE_BARREN = 0.95
 class Geology:
     """Composites in hole order, with each one's domain and the run of the `geometry` that it is in.
 
-    `groups` are by domain, as `soft_groups` gives them.
+    `groups` are by domain, as `soft_groups` gives them, and so are any typed `variograms`.
     """
 
     samples: Samples
@@ -27,6 +29,7 @@ class Geology:
     runs: Integers
     groups: Integers
     geometry: Geometry
+    variograms: Mapping[int, Variogram]
 
     def notes(self) -> list[str]:
         samples, domains, notes = self.samples, self.geometry.logs.domains, []
@@ -36,14 +39,19 @@ class Geology:
                 f"Ore and waste are plainly two populations, so a grade shell parts them. The "
                 f"poorest composite in it has {poorest:.3g}."
             )
-        for (field, number), count in Counter(self.geometry.sheets.classes).items():
-            name = domains.names[field][number]
-            notes.append(f"{name} is modelled as {count} sheet{'s' * (count > 1)}.")
+        notes += self.sheet_notes()
         titles = np.array(domains.titles())
         for group in np.flatnonzero(np.bincount(self.groups) > 1):
             joined = listed(titles[self.groups == group].tolist())
             notes.append(f"Grades are estimated across the contacts between these: {joined}.")
         return notes
+
+    def sheet_notes(self) -> list[str]:
+        names, counts = self.geometry.logs.domains.names, Counter(self.geometry.sheets.classes)
+        return [
+            f"{names[field][number]} is modelled as {count} sheet{'s' * (count > 1)}."
+            for (field, number), count in counts.items()
+        ]
 
     def unseen_grades(self, cutoff: float) -> Floats:
         """By domain, how much its barren core may really hold: what the core beside it assays."""

@@ -12,11 +12,14 @@ from ...drillholes.spacing import hole_spacing
 from ...runtime.arrays import Flags, Floats
 from ...samples import Samples
 from ..nearest import Ground
+from ..solids.filling import Solids
 from .bodies import Bodies, BodyTuning, DomainVariogram, Locate, without_traces
 from .domains import UNLOGGED, Domains
+from .given import GivenBodies
 from .sheets import FieldClass, Layout, Sheets
 
 POINT = np.zeros((3, 3))
+_UNTUNED = BodyTuning((), 0.0, (0.0, 1.0))
 _MOST_SHEET_CLASSES = 3
 _LEAST_ENRICHMENT = 1.5
 # A fold leaves few holes to trace a thin sheet by, so the fewer, the more bodies must win by.
@@ -31,6 +34,7 @@ class GeometryTuning:
     sheeted: tuple[FieldClass, ...]
     variograms: list[DomainVariogram]
     bodies: BodyTuning
+    solids: Solids | None = None
 
 
 class Logs:
@@ -43,8 +47,14 @@ class Logs:
         if not self.is_logged.any():  # as when each field is logged in other holes
             self.labels, self.is_logged = domains.filled_combinations(samples), ~self.is_logged
 
-    def tune(self, folds: list[Flags]) -> tuple[GeometryTuning, list[Floats]]:
-        """Also each fold's shares, from a geometry that never saw it."""
+    def tune(
+        self, folds: list[Flags], solids: Solids | None = None
+    ) -> tuple[GeometryTuning, list[Floats]]:
+        """Also each fold's shares, from a geometry that never saw it, or else from the solids."""
+        if solids:
+            given = GeometryTuning((), [], _UNTUNED, solids)
+            everywhere = Geometry(self, given).shares(self.all.coordinates)
+            return given, [everywhere[fold] for fold in folds]
         everything = np.ones(len(self.all), dtype=bool)
         tuning, shares = self._tune_bodies(folds, [self.sheets(~fold, ()) for fold in folds], ())
         sheeted = tuple(
@@ -76,7 +86,7 @@ class Logs:
     ) -> tuple[GeometryTuning, list[Floats]]:
         outside = self.sheets(np.ones(len(self.all), dtype=bool), sheeted).outside
         labels, fields = self.labels[outside], self.domains.combinations.T
-        tuning = GeometryTuning(sheeted, [], BodyTuning((), 0.0, (0.0, 1.0)))
+        tuning = GeometryTuning(sheeted, [], _UNTUNED)
         places = [self.all.coordinates[fold] for fold in folds]
         if np.ptp(labels) == 0:
             only = np.eye(len(self.domains.combinations))[labels[:1]]
@@ -142,13 +152,18 @@ class Geometry:
     def __init__(self, logs: Logs, tuning: GeometryTuning) -> None:
         self.logs, self.tuning = logs, tuning
         self.sheets = logs.sheets(np.ones(len(logs.all), dtype=bool), tuning.sheeted)
-        self.bodies = logs.bodies(self.sheets.outside, tuning.variograms, True)
+        self.bodies: Bodies | GivenBodies = (
+            GivenBodies(tuning.solids, logs.all, logs.domains)
+            if tuning.solids
+            else logs.bodies(self.sheets.outside, tuning.variograms, True)
+        )
         self._odds = np.ones(len(logs.domains.combinations))
 
     def layout(self, centres: Floats, edges: Floats = POINT) -> Layout:
         """Of blocks whose three edges are the rows of `edges`."""
         shares, doubt = self.bodies.shares(centres, self.tuning.bodies, edges)
-        return Layout(without_traces(shares * self._odds), doubt, self.sheets.near(centres, edges))
+        shares = shares if self.bodies.is_certain else without_traces(shares * self._odds)
+        return Layout(shares, doubt, self.sheets.near(centres, edges))
 
     def shares(self, centres: Floats, edges: Floats = POINT) -> Floats:
         return self.sheets.over(self.layout(centres, edges))
@@ -159,7 +174,7 @@ class Geometry:
         That volume is right on average for any shape, where smoothing shrinks or swells bodies.
         """
         balanced = copy(self)
-        if self.bodies.is_uniform:
+        if self.bodies.is_certain:
             return balanced
         (centres, weights, edges), used = ground, self.sheets.outside
         nearest = ground.nearest_to(self.logs.all, used)

@@ -17,17 +17,25 @@ _MOST_MISLOGGED, _STRETCH = 0.2, 8
 _LEAST_ORE_IN_A_COMPOSITE, _UNMIXED = 0.05, 0.9
 
 
-def with_ore_and_waste(samples: Samples) -> Samples:
-    """Samples in hole order, with unlogged waste as a class, and any shell as a last field."""
-    threshold = shell_threshold(samples)
-    samples = _with_unlogged_waste(samples, threshold)
-    if threshold is None or _is_logged_apart(samples, is_ore := samples.values > threshold):
+def with_ore_and_waste(samples: Samples, cutoff: float | None = None) -> Samples:
+    """Samples in hole order, with unlogged waste as a class, and any shell as a last field.
+
+    With a `cutoff` there is always a shell, which takes in single poor composites amid its ore.
+    """
+    threshold = shell_threshold(samples) if cutoff is None else cutoff
+    samples = with_unlogged_waste(samples, threshold)
+    if threshold is None:
+        return samples
+    if cutoff is not None:
+        is_ore = samples.values >= cutoff
+        is_ore |= beside(samples, is_ore).all(axis=0)
+    elif _is_logged_apart(samples, is_ore := samples.values > threshold):
         return samples
     domains = np.column_stack([samples.domains, is_ore])
     return _unmixed(replace(samples, domains=domains, fields=(*samples.fields, SHELL)))
 
 
-def _with_unlogged_waste(samples: Samples, threshold: float | None) -> Samples:
+def with_unlogged_waste(samples: Samples, threshold: float | None) -> Samples:
     """People log what looks like ore, so unlogged core that is barren or poor is a class."""
     fields, domains = list(samples.fields), samples.domains.copy()
     values, lengths = samples.values, samples.lengths

@@ -6,6 +6,7 @@ from scipy.special import ndtr, ndtri
 from ...geostats.gaussian_simulation import mirrored
 from ...runtime.arrays import Floats
 from .geology import Geology
+from .given import GivenBodies
 from .sheets import NO_SHEET, Layout, Parts
 
 # Part of the error moves all contacts one way, as the rule that places them may be biased.
@@ -23,7 +24,8 @@ class RealisedShapes:
         means = np.bincount(labels, samples.lengths * samples.values, count) / (lengths + 1e-300)
         self._ranks = np.argsort(np.argsort(means, kind="stable"))
         self._surfaces = [sheet.simulate(self._count, rng) for sheet in self._sheets]
-        if self.geometry.bodies.is_uniform:
+        bodies = self.geometry.bodies
+        if isinstance(bodies, GivenBodies) or bodies.is_certain:
             return
         shifts = _SHARED * rng.standard_normal((self._count + 1) // 2, dtype=np.float32)
         self._shifts = mirrored(shifts, self._count)
@@ -35,7 +37,7 @@ class RealisedShapes:
             )
             for classes in self.geometry.logs.domains.combinations.T
         ]
-        self._contacts = self.geometry.bodies.simulate(int(np.argmax(explained)), self._count, rng)
+        self._contacts = bodies.simulate(int(np.argmax(explained)), self._count, rng)
 
     def parts(self, centres: Floats, layout: Layout) -> tuple[Parts, Floats]:
         """Also each part's share of its block, in each realisation."""
@@ -55,9 +57,9 @@ class RealisedShapes:
     def _bodies(self, centres: Floats, layout: Layout) -> Floats:
         """One field of errors picks among each block's domains, which are lined up by grade."""
         blocks, domains = np.nonzero(layout.bodies)
-        shares = np.ones((len(blocks), self._count), dtype=np.float32)
+        shares = layout.bodies[blocks, domains, None].astype(np.float32).repeat(self._count, axis=1)
         is_mixed = np.bincount(blocks) > 1
-        if not is_mixed.any():
+        if self.geometry.bodies.is_certain or not is_mixed.any():
             return shares
         _, errors, variances = self._contacts.parts(centres[is_mixed])
         members = np.flatnonzero(is_mixed[blocks])

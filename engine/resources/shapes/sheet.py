@@ -96,6 +96,18 @@ class Sheet:
     def framed(self, points: Floats) -> Floats:
         return (points - self._origin) @ self.frame.T
 
+    def unframed(self, places: Floats, heights: Floats) -> Floats:
+        return np.column_stack([places, heights]) @ self.frame + self._origin
+
+    def lattice(self) -> tuple[Floats, Floats]:
+        """The nodes of its plane and the maps there, by row and column."""
+        shape = *map(len, self._axes), -1
+        return self._nodes.reshape(shape), self._at_nodes.reshape(shape)
+
+    def maps_at(self, places: Floats) -> Floats:
+        """Beyond the lattice, they are as at its edge."""
+        return self._maps(np.clip(places, self._nodes[0], self._nodes[-1]))
+
     def near(self, points: Floats, edges: Floats) -> tuple[Near, Floats]:
         """The blocks that the sheet may pass through, and the share that it is expected to fill."""
         places = self.framed(points)
@@ -113,7 +125,7 @@ class Sheet:
     def unfolded(self, points: Floats, height: float) -> Floats:
         """Across the plane, and off the mid-surface. The ore of a block this high lies within."""
         places = self.framed(points)
-        maps = self._maps(np.clip(places[:, :2], self._nodes[0], self._nodes[-1]))
+        maps = self.maps_at(places[:, :2])
         places[:, 2] -= maps[:, MIDDLE]
         if height:
             room = np.maximum(maps[:, THICKNESS] - height, 0) / 2

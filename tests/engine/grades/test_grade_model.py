@@ -88,7 +88,9 @@ def test_blocks_have_scikit_learns_values(samples, rng, protocol, rotation):
         np.testing.assert_array_equal(twin.shapes.on(centres, inside)[0], shares)
     else:
         shares = fitted.shapes.geometry.shares(points)
-    ours, theirs = (e.estimators[0].in_blocks(centres, inside, shares) for e in (fitted, twin))
+    ours, theirs = (
+        e.estimator.by_variable[0].in_blocks(centres, inside, shares) for e in (fitted, twin)
+    )
     np.testing.assert_allclose(ours, theirs, 0, 1e-9)
     assert 0.95 < np.corrcoef(ours, at_centres.grades)[0, 1] < 1
 
@@ -101,7 +103,7 @@ def test_a_block_is_the_mean_of_its_points(samples):
     expected = np.mean([fitted.predict(grid.centres(indices + c)).grades for c in corners], axis=0)
     centres = Lattice(grid.centres(np.zeros(3)), grid.steps, grid.shape)
     inside, shares = np.ones(grid.shape, dtype=bool), np.ones((len(indices), 1))
-    found = fitted.estimators[0].in_blocks(centres, inside, shares)
+    found = fitted.estimator.by_variable[0].in_blocks(centres, inside, shares)
     np.testing.assert_allclose(found, expected, 0, 1e-9)
 
 

@@ -17,7 +17,7 @@ from orefield.engine.resources.footprint import BlockFootprint
 from orefield.engine.resources.realisations import Realisations
 from orefield.engine.resources.shapes.grade_shell import shell_threshold
 from orefield.engine.resources.shapes.populations import UNLOGGED_WASTE
-from orefield.engine.resources.tonnage import tally_parcels
+from orefield.engine.resources.tonnage import Tally, Weighing
 from orefield.engine.samples import DENSITY_UNIT, Samples, Variable
 
 GRID = BlockGrid((-25.0, 275.0, 0.0), (10.0, 10.0, 10.0), (10, 30, 30))
@@ -53,7 +53,9 @@ def simulated(samples, grid=GRID):
 
 def curve(realisations, cutoff, diluted=False, grid=GRID):
     parcels, volume = realisations.parcels, np.array([np.prod(grid.size)])
-    tally = tally_parcels(parcels, parcels.grades[0], np.array([cutoff]), volume, 9, diluted)
+    tally = Tally(
+        np.array([cutoff]), Weighing(volume.item(), np.full(9, np.nan), None, 1), 0, diluted
+    ).add(parcels)
     return tally.curves()[0]
 
 

@@ -1,0 +1,1 @@
+"""Closed surfaces of triangles: made from a model, read from files, and filled with blocks."""
