@@ -12,7 +12,15 @@ from llvmlite.binding import get_host_cpu_name
 
 NAMES = (
     *("peers", "interfaces", "kernels", "memory", "accuracy", "tuning", "comparison", "protocols"),
-    *("tonnes", "tonnes_in_engine", "real_tonnes", "block_simulation", "block_kriging", "classes"),
+    *(
+        "tonnes",
+        "tonnes_in_engine",
+        "real_tonnes",
+        "block_simulation",
+        "block_kriging",
+        "classes",
+        "large_model",
+    ),
     *("grades", "blocks", "models", "realisations", "maps_and_targets", "sampling", "limits"),
 )
 

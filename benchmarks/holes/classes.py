@@ -17,7 +17,7 @@ _PATTERNS = ("wide", "infill", "close", "tight")
 
 
 def class_errors(kind: str, pattern: str, seed: int) -> tuple[list[Floats], Floats]:
-    """For Measured and Indicated, each volume's error in tonnes and metal. Also the ore by class."""
+    """For Measured and Indicated, each volume's error in tonnes and metal. Also ore by class."""
     truth = Truth(make_deposit(kind, seed))
     resource = drilled_resource(truth.deposit, Programme(pattern), seed)
     parcels, cutoff = resource.parcels(), resource.cutoff
@@ -29,7 +29,7 @@ def class_errors(kind: str, pattern: str, seed: int) -> tuple[list[Floats], Floa
     is_first = np.zeros(len(centres), dtype=bool)
     is_first[np.unique(parcels.blocks, return_index=True)[1]] = True
     true = np.array(truth.in_blocks(centres, cutoff)) * parcels.weights * is_first
-    errors = []
+    errors: list[Floats] = []
     for number, years in enumerate((0.25, 1), 1):
         own = np.flatnonzero(parcels.classes == number)
         count = int(stated[0, own].sum() / (years * resource.classification.production))
@@ -55,7 +55,7 @@ def main(seeds: range = range(100, 103)) -> None:
     for kind in (*KINDS, "All"):
         own = {case: found for case, found in results.items() if kind in (case[0], "All")}
         shares = [
-            np.mean([1 - ore[2] for case, (_, ore) in own.items() if case[1] == p])
+            np.mean([ore[:2].sum() for case, (_, ore) in own.items() if case[1] == p])
             for p in _PATTERNS
         ]
         cells = []

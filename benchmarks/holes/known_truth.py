@@ -63,7 +63,9 @@ class Truth:
 
     def in_blocks(self, centres: Floats, cutoff: float) -> tuple[Floats, Floats]:
         """The tonnes above a cut-off, and those times their grade."""
-        shares, metal = (part[:, *self._indices(centres)] for part in self._blocks)
+        shares, metal = (
+            np.moveaxis(part, 0, -1)[self._indices(centres)].T for part in self._blocks
+        )
         is_ore = (shares > 0) & (metal >= cutoff * shares)
         return _BLOCK_TONNES * (shares * is_ore).sum(axis=0), _BLOCK_TONNES * (metal * is_ore).sum(
             axis=0

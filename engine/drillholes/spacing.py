@@ -37,7 +37,9 @@ class Reach:
 
     def __str__(self) -> str:
         return " to ".join(
-            dict.fromkeys(f"{d:.3g}" for d in (self.distances.min(), self.distances.max()))
+            dict.fromkeys(
+                f"{float(f'{d:.3g}'):g}" for d in (self.distances.min(), self.distances.max())
+            )
         )
 
 

@@ -28,6 +28,7 @@ def write_page(request: ReportRequest, template: str, **content: object) -> None
     environment.filters.update(
         number=number,
         rounded=lambda value, digits=3: number(float(f"{value:.{digits}g}"), digits),
+        multiple=lambda amount: 10**6 if abs(amount) >= 1e6 else 1,
         plain="{:g}".format,
         percent=lambda share: f"{share:.0%}" if math.isfinite(share) else "–",
         count=lambda whole: f"{whole:,.0f}",

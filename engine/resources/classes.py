@@ -19,12 +19,12 @@ from .panels import panels
 from .parcels import Parcels
 
 TOLERANCE, _NINE_IN_TEN = 0.15, 1.645
-# The realisations share one variogram and one histogram, so they agree a little too well.
-_CAUTION = 1.15
+# Volumes at a contact are known less well than the rest, so the spacing must suit most volumes.
+_SHARE_LEFT_OUT = 0.2
 _ERROR_BY_SPACING = 0.8  # the power by which it grows
 _NEAREST_HOLES, _FEWEST_HOLES_IN_A_VOLUME = 3, 5
 _SMOOTHING = 0.45  # of the spacing
-_MOST_NODES, _MOST_SAMPLES, _MOST_VOLUMES = 600_000, 60_000, 400
+_MOST_NODES, _MOST_SAMPLES, _FEWEST_VOLUMES, _MOST_VOLUMES = 600_000, 60_000, 8, 400
 # Nothing is known of wider drilling than the ore has, and Measured must be well inside Indicated.
 _BEYOND_THE_DRILLING, _MEASURED_OF_INDICATED = 1.2, 0.7
 
@@ -121,13 +121,18 @@ def _spacing_to_know(centres: Floats, spacing: Floats, amounts: Floats, tonnes: 
             sums = amounts[:, :, own].sum(axis=2)
             error = _NINE_IN_TEN * np.max(sums.std(axis=1) / np.abs(sums.mean(axis=1)).clip(1e-300))
             # A volume of another size has an error in proportion, but more ore than all has not.
-            error *= _CAUTION * max(ore / tonnes, 1) ** 0.5
+            error *= max(ore / tonnes, 1) ** 0.5
             usual = np.exp(np.average(np.log(spacing[own]), weights=expected[own]))
             found.append((usual, usual * (TOLERANCE / max(error, 1e-9)) ** (1 / _ERROR_BY_SPACING)))
     if not found:
         return 0.0
     usual, needed = np.array(found).T
-    return _rounded(min(np.median(needed), _BEYOND_THE_DRILLING * np.quantile(usual, 0.75)))
+    limit = np.median(needed)
+    # Volumes that are drilled about that closely say most, as the power is only a rule of thumb.
+    for _ in range(3):
+        alike = np.argsort(np.abs(np.log(usual / limit)))[: max(len(usual) // 3, _FEWEST_VOLUMES)]
+        limit = np.quantile(needed[alike], _SHARE_LEFT_OUT)
+    return _rounded(min(limit, _BEYOND_THE_DRILLING * np.quantile(usual, 0.75)))
 
 
 def _rounded(length: float) -> float:

@@ -112,6 +112,7 @@ class Request:
         recorded = {}
         for definition in self.algorithm.parameterDefinitions():
             name = definition.name()
+            value: Any
             if definition.isDestination():
                 continue
             if choice_keys(definition):

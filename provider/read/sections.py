@@ -21,6 +21,8 @@ from .locations import CrsProjection, Frame
 from .shapes import read_segments
 from .table import Table
 
+_SLIVER = 0.05  # of the largest section
+
 
 def shown_page(request: Request, model: BlockModel) -> BlockModel:
     if not (field := request.read("String", "FIELD")):
@@ -103,6 +105,7 @@ def cut_sheets(
         list(map(cut, model.pages(CLASS))),
     )
     values = cut(shown)
+    sizes = [np.count_nonzero(~np.isnan(each)) for each in values]
     sheets = [
         SectionSheet(
             each,
@@ -113,7 +116,7 @@ def cut_sheets(
             classes[0][number] if classes else None,
         )
         for number, (each, own) in enumerate(lines)
-        if not np.isnan(values[number]).all()
+        if sizes[number] > _SLIVER * max(sizes)
     ]
     if not sheets:
         raise InputError("No section crosses an estimated block. Check the line, and its CRS.")

@@ -188,7 +188,7 @@ class SheetArtist:
                 rotation=90,
                 ha="center",
                 fontsize=5.5,
-                clip_on=True,
+                in_layout=False,
             )
         return keys
 

@@ -107,7 +107,7 @@ class Solids:
             turns = passed[1:] - passed[firsts]
             # Where its parts overlap, only the way that its faces turn shows what is inside.
             above[((turns if self._are_oriented[solid] else turns % 2) != 0) & ~is_last] = solid
-        return lines, heights, above
+        return lines, heights.astype(float), above
 
 
 def _expanded(counts: Integers) -> tuple[Integers, Integers]:
