@@ -7,7 +7,7 @@ from ..memory import measure
 from ..support.timing import header
 from .deposits import write_drill_tables
 
-_HOLES_PER_SIDE, _BLOCK = 68, 7.0
+_HOLES_PER_SIDE, _BLOCK = 68, 1.4
 
 
 def main() -> None:
