@@ -1,5 +1,6 @@
 from typing import Any
 
+import numpy as np
 from qgis.core import QgsProcessingOutputNumber
 
 from ..engine.mapping.model_names import MODELS
@@ -11,6 +12,8 @@ from ..provider.framework.parameters import advanced, explained, raster
 from ..provider.framework.request import Request
 from ..provider.write.outputs import Outputs
 from ..provider.write.rasters import Map, RasterOutput
+
+_RECORDED = ("rmse", "r2", "threshold")
 
 
 class Algorithm(OreFieldAlgorithm):
@@ -30,6 +33,10 @@ class Algorithm(OreFieldAlgorithm):
     def declare(self) -> list[Any]:
         return [
             *parameters.samples(),
+            explained(
+                parameters.field("HELPER_FIELDS", "Helper elements", several=True),
+                "Others that were assayed where this one wasn't. They estimate it there first.",
+            ),
             *parameters.covariates(),
             *parameters.grid(),
             explained(
@@ -50,6 +57,12 @@ class Algorithm(OreFieldAlgorithm):
             raster("TREND", "Trend", "What the learner alone predicts."),
             raster("RESIDUAL", "Residual", "The estimate less the trend: what kriging adds."),
             raster("APPLICABILITY", "Area of applicability", "1 where the stated error holds."),
+            parameters.table(
+                "FILLED",
+                "Samples with the gaps filled",
+                "The input's rows, with an estimate and its bounds where the field had no value.",
+                kind="VectorPoint",
+            ),
             parameters.report(),
             QgsProcessingOutputNumber("RMSE", "Cross-validated RMSE"),
             QgsProcessingOutputNumber("R2", "Cross-validated R²"),
@@ -59,11 +72,19 @@ class Algorithm(OreFieldAlgorithm):
         from ..engine.contract.maps import RegressionKrigingSpec
         from ..provider.read.area import AreaPlan
         from ..provider.read.covariates import Covariates
+        from ..provider.read.elements import read_elements
         from ..provider.read.samples import read_samples
+        from ..provider.write.surveys import write_filled
 
-        samples, frame = read_samples(request)
+        fills, survey = "FILLED" in outputs.destinations, None
+        if fills or request.is_given("HELPER_FIELDS"):
+            whole = read_elements(request, further="HELPER_FIELDS")
+            samples, frame = (survey := whole.placed()).samples, whole.frame
+        else:
+            samples, frame = read_samples(request)
+        is_used = np.any([~np.isnan(each.values) for each in samples.variables], axis=0)
         covariates = Covariates(request, samples.coordinates, frame)
-        plan = AreaPlan(request, samples.coordinates, frame, covariates.template())
+        plan = AreaPlan(request, samples.coordinates[is_used], frame, covariates.template())
         name, threshold = samples.name, request.optional("Double", "THRESHOLD")
         model = request.choice("MODEL")
         level = "its 90th percentile" if threshold is None else f"{threshold:g}"
@@ -87,9 +108,12 @@ class Algorithm(OreFieldAlgorithm):
             protocol=request.choice("PROTOCOL"),
             folds=request.read("Int", "FOLDS"),
             threshold=threshold,
+            fills=fills,
             seed=request.read("Int", "SEED"),
             report=outputs.report(),
         )
         result = job.run(spec)
-        rasters.write((), **{key: f"{number:.6g}" for key, number in vars(result).items()})
+        rasters.write((), **{key: f"{getattr(result, key):.6g}" for key in _RECORDED})
+        if survey and result.filled is not None:
+            write_filled(request, outputs, whole, result.filled)
         return {"RMSE": result.rmse, "R2": result.r2}

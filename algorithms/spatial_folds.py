@@ -9,10 +9,10 @@ from ..provider.framework.choices import choice
 from ..provider.framework.job import Job
 from ..provider.framework.parameters import advanced, explained
 from ..provider.framework.request import Request
-from ..provider.write.folds import FOLD_FIELD, read_groups, write_with_folds
 from ..provider.write.outputs import Outputs
 from ..provider.write.styles import Categories
 
+FOLD_FIELD = "fold"
 _METHODS = {"kmeans": "K-means", "knndm": "kNNDM", "blocks": "Blocks", "group": "By group"}
 
 
@@ -57,10 +57,12 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ..engine.contract.maps import FoldsSpec
+        from ..engine.tables.labels import group_numbers
         from ..engine.tables.locations import read_locations
         from ..provider.read.area import AreaPlan
         from ..provider.read.locations import CrsProjection
         from ..provider.read.table import Table
+        from ..provider.write.extended_rows import write_extended
 
         method, group_field = request.choice("METHOD"), request.read("String", "GROUP_FIELD")
         if (method == "group") != bool(group_field):
@@ -77,11 +79,14 @@ class Algorithm(OreFieldAlgorithm):
             count=count,
             area=area,
             block_size=request.optional("Double", "BLOCK_SIZE"),
-            groups=read_groups(located) if group_field else None,
+            groups=group_numbers(located.columns[0].subset(located.records.tolist()))
+            if group_field
+            else None,
             seed=request.read("Int", "SEED"),
         )
         folds = job.run(spec)
-        destination = write_with_folds(request, outputs, table, located, projection.frame, folds)
+        source = table, projection.frame, located.records + 1, located.coordinates
+        destination = write_extended(request, outputs, "OUTPUT", source, {FOLD_FIELD: folds})
         style = Categories(FOLD_FIELD, tuple(range(1, count + 1)))
         outputs.present(destination, f"Folds ({_METHODS[method]})", style)
         return {}

@@ -13,6 +13,8 @@ from .covariate import Covariate
 from .runtime.arrays import Flags, Floats, Integers
 
 BELOW_LIMIT, ABOVE_LIMIT = -1, 1
+# Those that geochemists quote, and class their dot maps by.
+PERCENTILES = (25, 50, 75, 90, 95, 98)
 DENSITY_UNIT = "t/m³"
 Members = Flags | Integers | slice
 _BY_SAMPLE = ("coordinates", "holes", "twins", "lengths", "unassayed", "domains")
@@ -48,12 +50,12 @@ class Variable:
 
 @dataclass(frozen=True)
 class Samples:
-    """Places in `length_unit`, with a finite value of the variable `name` at each.
+    """Places in `length_unit`, with a value of the variable `name` at each.
 
-    `others` are further variables, which may have gaps. The remaining arrays are empty unless the
-    samples come from drill holes. Holes with one number in `twins` are held out together.
-    `unassayed` is the part of each length that was taken as barren. `domains` has a column of class
-    numbers for each of `fields`, with NaN where unlogged.
+    `others` are further variables, which may have gaps. So may the first, in a survey of many.
+    `domains` has a column of class numbers for each of `fields`, with NaN where unlogged. The
+    remaining arrays are empty unless the samples come from drill holes. Holes with one number in
+    `twins` are held out together. `unassayed` is the part of each length that was taken as barren.
 
     >>> samples = Samples("Cu", np.array([[0, 0], [5, 5.0]]), np.array([12, 80.0]))
     >>> samples.subset(samples.is_above(50)).coordinates.tolist()
@@ -115,6 +117,13 @@ class Samples:
         columns = {name: _some(getattr(self, name), members) for name in _BY_SAMPLE}
         some = replace(self, **columns)  # type: ignore[arg-type]
         return some.with_variables([variable.subset(members) for variable in self.variables])
+
+    def placed(self) -> Self:
+        return self.subset(np.asarray(np.isfinite(self.coordinates).all(axis=1)))
+
+    def only(self, variable: Variable) -> Self:
+        """The samples that have this one of their variables, and a place."""
+        return self.with_variables([variable]).subset(~np.isnan(variable.values)).placed()
 
     def thinned(self, most: int) -> Self:
         return self.subset(slice(None, None, math.ceil(len(self) / most)))

@@ -20,6 +20,8 @@ def save(folder: Path, name: str, content: object) -> None:
     numbers = itertools.count()
 
     def encoded(value: Any) -> object:
+        if isinstance(value, np.ndarray) and value.dtype == object:  # texts, with None for gaps
+            return {"cells": value.tolist()}
         if isinstance(value, np.ndarray):
             file = f"{name}-{next(numbers)}.npy"
             np.save(folder / file, value, allow_pickle=False)
@@ -44,6 +46,8 @@ def load(folder: Path, name: str) -> Any:
             return tuple(map(decoded, value))
         if not isinstance(value, dict):
             return value
+        if "cells" in value:
+            return np.array(value["cells"], dtype=object)
         if "array" in value:
             return np.load(folder / value["array"], allow_pickle=False)
         fields = {key: decoded(item) for key, item in value["fields"].items()}

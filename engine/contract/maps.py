@@ -106,9 +106,12 @@ class LearningSpec[Result](Spec[Result]):
 
 @dataclass(frozen=True)
 class MapResult:
+    """`filled` has each sample's estimate, and its lower and upper bound."""
+
     rmse: float
     r2: float
     threshold: float
+    filled: Floats | None
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,7 @@ class RegressionKrigingSpec(LearningSpec[MapResult]):
     outputs: Mapping[str, GridValues]
     model: str
     threshold: float | None
+    fills: bool
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..contract.maps import MapResult, RegressionKrigingSpec
 from ..geostats.outliers import cap_outliers
 from ..grid import TILE_SIDE
@@ -33,7 +35,11 @@ def run(spec: RegressionKrigingSpec, progress: Progress) -> MapResult:
         map_points,
         progress.stage("Fitting and cross-validating for the mapped area", 0, 0.35),
     )
-    note_repeats(len(spec.samples.values), len(fitted.values), progress)
+    assayed = spec.samples.only(spec.samples.variables[0])
+    note_repeats(len(assayed), len(fitted.values), progress)
+    if spec.samples.others:
+        helped = len(fitted.sites) - len(fitted.values)
+        progress.note(f"The helpers give {assayed.name} at {helped:,} more places.")
     if fitted.model.blend_weights:
         note_outliers(
             fitted.values, cap_outliers(fitted.samples.coordinates, fitted.values), progress
@@ -72,5 +78,6 @@ def run(spec: RegressionKrigingSpec, progress: Progress) -> MapResult:
         if others := [name for name in MAPS if name not in outputs]:
             previews |= evaluate(area, predictor(others), window, others)
         diagnostics = diagnose(fitted, new_ground, map_points, previews, threshold)
-        write_report(spec.report, spec.samples, area.grid, diagnostics)
-    return MapResult(scores.rmse, scores.r2, threshold)
+        write_report(spec.report, assayed, area.grid, diagnostics)
+    filled = np.array(fitted.filled()) if spec.fills else None
+    return MapResult(scores.rmse, scores.r2, threshold, filled)

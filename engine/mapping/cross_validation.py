@@ -63,7 +63,11 @@ def cross_validate(
         for name, estimate in estimates.items():
             predicted[name][held_out] = estimate
     distances = held_out_distances(samples.coordinates, folds)
-    return {n: CrossValidation(folds, HeldOut(values, predicted[n], distances)) for n in names}
+    known = ~np.isnan(values)
+    return {
+        n: CrossValidation(folds[known], HeldOut(values, predicted[n], distances).subset(known))
+        for n in names
+    }
 
 
 def holds_the_gil(names: Sequence[str], protocol: MapProtocol) -> bool:

@@ -1,7 +1,7 @@
 """Joins the covariate layers that the provider hands over into the points that models take."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -21,7 +21,7 @@ class Layers:
 
     def at_samples(self, samples: Samples) -> Points:
         points = self._points(samples.coordinates, [layer.at_samples for layer in self.layers])
-        return replace(points, censored=samples.censored)
+        return points.with_variables(samples.variables)
 
     def at_cells(self, window: Window, inside: Flags) -> Points:
         columns = [layer.on_grid[window][inside] for layer in self.layers]

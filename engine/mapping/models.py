@@ -19,6 +19,7 @@ from ..runtime import limits
 from ..runtime.arrays import Floats
 from .blend import fit_blend
 from .fitted_model import FittedModel, Interpolator, Prediction
+from .helpers import fill_from_helpers
 from .model_names import (
     AUTOMATIC,
     INVERSE_DISTANCE,
@@ -74,8 +75,13 @@ def fit_family(
     seed: int,
     protocol: MapProtocol = RECOMMENDED,
 ) -> dict[str, FittedModel]:
-    """Fit one of the `families`. Its backbone is tuned and fitted once."""
+    """Fit one of the `families`. Its backbone is tuned and fitted once.
+
+    Values that are NaN are first estimated from the samples' further variables.
+    """
     require_fit_for(names, samples, protocol)
+    if np.isnan(values).any():
+        samples, values = _with_helpers(samples, values)
     mean, floor = float(values.mean()), lowest_estimate(values)
     # A fold can hold nearly all the samples, or every assay that is above detection.
     if MEAN in names or np.ptp(values) == 0 or len(values) < limits.MIN_VARIOGRAM_SAMPLES:
@@ -102,6 +108,13 @@ def fit_family(
             variogram_fit=variogram_fit,
         )
     return models
+
+
+def _with_helpers(samples: Points, values: Floats) -> tuple[Points, Floats]:
+    known = ~np.isnan(values)
+    if known.sum() >= limits.MIN_VARIOGRAM_SAMPLES and np.ptp(values[known]):
+        return samples, fill_from_helpers(samples, values).estimate
+    return samples, np.where(known, values, values[known].mean() if known.any() else 0)
 
 
 def predict_family(models: dict[str, FittedModel], points: Points) -> dict[str, Prediction]:

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..covariate import Covariate
-from ..geostats.sites import Sites
+from ..geostats.sites import Sites, find_sites
 from ..runtime import limits
 from ..runtime.arrays import Flags, Floats, Integers
-from ..samples import Members, Samples, merged_flags
+from ..samples import BELOW_LIMIT, Members, Samples, merged_flags
 
 LOCATION = "Location"
 
@@ -48,11 +48,31 @@ class Points(Samples):
         patches = None if self.patches is None else self.patches[members]
         return replace(super().subset(members), patches=patches)
 
-    def merged(self, sites: Sites) -> Points:
-        """One point for each site, with the flag of its samples' average."""
-        firsts = self.subset(sites.first_samples())
-        censored = merged_flags(self.censored, sites.of_sample)
-        return replace(firsts, coordinates=sites.coordinates, censored=censored)
+    @classmethod
+    def of(
+        cls, samples: Samples, table: Floats | None = None, covariates: tuple[Covariate, ...] = ()
+    ) -> Points:
+        """With their variables."""
+        table = np.empty((len(samples), 0)) if table is None else table
+        return cls(samples.coordinates, table, covariates).with_variables(samples.variables)
+
+    def by_site(self, sites: Sites | None = None) -> Points:
+        """One point for each site, with the average of its assays, and their flag."""
+        sites, variables = sites or find_sites(self.coordinates), []
+        for each in self.variables:
+            known = ~np.isnan(each.values)
+            counts = np.bincount(sites.of_sample, known)
+            means = np.bincount(sites.of_sample, np.nan_to_num(each.values)) / np.where(
+                counts, counts, np.nan
+            )
+            flags = each.censored
+            if len(flags):
+                flags = merged_flags(np.where(known, flags, BELOW_LIMIT), sites.of_sample) * (
+                    counts > 0
+                )
+            variables.append(replace(each, values=means, censored=flags))
+        firsts = self.subset(sites.first_samples()).with_variables(variables)
+        return replace(firsts, coordinates=sites.coordinates)
 
     def shuffled(self, predictor: int, order: Integers) -> Points:
         """With one predictor's rows in another order: 0 is location, and the covariates follow."""

@@ -9,6 +9,9 @@ _PERCENTILES = (2, 99.5)
 # A map is skewed if half of it would take less than this share of evenly spaced colours.
 _SKEWED_SHARE = 0.25
 _WIDEST_RATIO = 300
+# A dot map's classes end at the `PERCENTILES`, and at the highest value. Sizes are in millimetres.
+DOT_COLOURS = ("#4575b4", "#91bfdb", "#a6d96a", "#fee08b", "#fc8d59", "#d73027", "#8e0152")
+DOT_SIZES = (0.9, 1.1, 1.4, 1.9, 2.5, 3.1, 3.8)
 
 
 def robust_range(values: Floats) -> tuple[float, float]:

@@ -22,6 +22,11 @@ _ELEMENT = re.compile(
     "(a[glsu]|b[aeir]?|c[adelorsu]?|dy|e[ru]|fe?|g[ade]|h[fgo]|i[nr]?|k|l[aiu]|m[gno]|n[abdi]|os"
     r"|p[bdrt]?|r[behu]|s[bceimnr]?|t[abehilm]|u|v|w|yb?|z[nr])(\d?o\d?)?"
 )
+_SPELLED_OUT = re.compile(
+    "antimony|arsenic|barium|bismuth|cadmium|chromium|cobalt|copper|gold|iron|lead|lithium|loi"
+    "|manganese|mercury|molybdenum|nickel|palladium|platinum|silver|sul(f|ph)ur|tin|tungsten"
+    "|uranium|vanadium|zinc"
+)
 _ASSAY_WORD = re.compile(
     rf"{_UNIT.pattern}|g|mg|mgkg|[uμ]gkg|og\d*|ol|ore|over\w*|grav?\d*|(fa|aa|aas|ar|me|ms|icp\w*|inaa)\d*"
 )
@@ -66,6 +71,11 @@ def element_of(name: str) -> str:
     if not _ELEMENT.fullmatch(symbol) or is_signed(name) or is_remark:
         return ""
     return symbol if not rest or any(map(_ASSAY_WORD.fullmatch, rest)) else ""
+
+
+def names_an_element(name: str) -> bool:
+    """By its symbol, or in English."""
+    return bool(element_of(name) or _is(_SPELLED_OUT, name))
 
 
 def equivalent_of(name: str) -> str:

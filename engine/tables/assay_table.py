@@ -23,6 +23,7 @@ from .row_kinds import (
     are_left_out,
     captions,
     detection_limits,
+    is_sample_type,
     says_what_rows_are,
     totals_at_the_end,
 )
@@ -96,6 +97,8 @@ class _SamplesOnly(CellTable):
             note(f"In '{self.name}', rows of totals at the end are passed over: {totals}.")
             is_kept[-totals:] = False
         for column in kinds:
+            if self._reading.keeps_controls and is_sample_type(column.name):
+                continue
             if count := (is_marked := are_left_out(column)).sum():
                 note(f"{count:,} rows are left out as controls or superseded, by '{column.name}'.")
                 is_kept &= ~is_marked

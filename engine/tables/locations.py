@@ -70,6 +70,7 @@ class Reading:
     negatives: str = "auto"
     projection: Projection = field(default_factory=Projection)
     log: Progress = SILENT
+    keeps_controls: bool = False  # standards and blanks
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def read_locations(
 ) -> Locations:
     """With the elevation, the coordinates have three columns."""
     indices, note = list(map(table.field_index, fields)), reading.log.note
-    pair = _coordinate_fields(table, reading)
+    pair = coordinate_fields(table, reading)
     z_field = _elevation_field(table, reading, pair) if with_elevation else ""
     indices += map(table.field_index, [*(pair or ()), *filter(None, [z_field])])
     zoned = [i for i, name in enumerate(table.names) if pair and _ZONE.fullmatch(bare(name))]
@@ -137,7 +138,7 @@ def has_places(table: CellTable, reading: Reading) -> bool:
     return bool(table.has_geometry or named or coordinate_pairs(table.names))
 
 
-def _coordinate_fields(table: CellTable, reading: Reading) -> CoordinateFields | None:
+def coordinate_fields(table: CellTable, reading: Reading) -> CoordinateFields | None:
     x, y = reading.x_field, reading.y_field
     if x and y:
         if x == y:

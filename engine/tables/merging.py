@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..runtime.arrays import Columns, Integers
-from ..samples import ABOVE_LIMIT, BELOW_LIMIT
+from ..samples import ABOVE_LIMIT, BELOW_LIMIT, Variable
 from .analytes import element_of
 from .assay_table import as_assays
 from .assays import parse_variable
@@ -23,12 +23,13 @@ from .table import CellTable
 from .units import PPM_IN, unit_in_name, without_unit
 
 _UNIT_ENDINGS = {"percent": "pct", "ppm": "ppm", "g/t": "gpt", "ppb": "ppb"}
+_SAMPLE = "sample id"
 
 
 def stacked(tables: Sequence[CellTable], reading: Reading) -> Columns:
     """A censored assay holds its limit, with `<` or `>` in a column of flags beside it."""
     parts: dict[str, list[tuple[int, Column, list[Column]]]] = {}
-    counts = []
+    rows_of, joiner = [], _Joiner()
     for number, table in enumerate(tables):
         table = as_assays(table, reading)
         columns = dict(zip(table.names, table.read_columns(table.names), strict=True))
@@ -41,16 +42,61 @@ def stacked(tables: Sequence[CellTable], reading: Reading) -> Columns:
             if name not in sum(marks.values(), []):
                 part = number, columns[name], [columns[mark] for mark in marks[name]]
                 parts.setdefault(key if keys.count(key) == 1 else name, []).append(part)
-        counts.append(table.count)
-    starts, found = np.cumsum([0, *counts]), []
+        ids = next(
+            (c for key, c in zip(keys, columns.values(), strict=True) if key == _SAMPLE), None
+        )
+        elements = {key for name, key in zip(table.names, keys, strict=True) if _is_assay(name)}
+        rows_of.append(joiner.rows_for(table, ids, elements, reading))
+    found = []
     for some in parts.values():
-        rows = np.concatenate([np.arange(starts[n], starts[n + 1]) for n, *_ in some])
+        rows = np.concatenate([rows_of[n] for n, *_ in some])
         for name, cells in _typed([part[1:] for part in some], reading):
-            found.append((name, np.full(starts[-1], np.nan if cells.dtype == float else None)))
-            found[-1][1][rows] = cells
+            whole = np.full(len(joiner.sources), np.nan if cells.dtype == float else None)
+            is_filled = ~np.isnan(cells) if cells.dtype == float else cells.astype(bool)
+            whole[rows[is_filled][::-1]] = cells[is_filled][::-1]
+            found.append((name, whole))
     if len(tables) > 1:
-        found.append(("source", np.repeat([table.name for table in tables], counts)))
+        found.append(("source", np.array(joiner.sources)))
     return dict(zip(distinct_names([n for n, _ in found]), (c for _, c in found), strict=True))
+
+
+class _Joiner:
+    """Files that give other elements of the same samples share their rows. Others are stacked."""
+
+    def __init__(self) -> None:
+        self.sources: list[str] = []  # of each row
+        self._earlier: list[tuple[dict[str, int], set[str]]] = []
+
+    def rows_for(
+        self, table: CellTable, ids: Column | None, elements: set[str], reading: Reading
+    ) -> Integers:
+        keys = list(map(_id_key, ids.cells)) if ids else [""] * table.count
+        rows, shared = np.full(table.count, -1), []
+        for known, theirs in self._earlier:
+            free = dict(known)  # a repeat of an id gets a row of its own
+            found = np.array([free.pop(key, -1) for key in keys], dtype=int)
+            if elements and not elements & theirs and (found >= 0).any():
+                rows = np.where(rows >= 0, rows, found)
+                shared.append(theirs)
+        if shared:
+            reading.log.note(
+                f"'{table.name}' gives more elements of {np.sum(rows >= 0):,} samples."
+            )
+        for theirs in shared:
+            theirs |= elements
+        is_new = rows < 0
+        rows[is_new] = len(self.sources) + np.arange(is_new.sum())
+        self.sources += [table.name] * int(is_new.sum())
+        own = {
+            key: int(row) for key, row, new in zip(keys, rows, is_new, strict=True) if key and new
+        }
+        self._earlier.append((own, elements.union(*shared)))
+        return rows
+
+
+def _is_assay(name: str) -> bool:
+    """A lone Y is more often a northing than yttrium."""
+    return bool(element_of(name)) and bare(name) != "y"
 
 
 def id_field(table: str, names: Sequence[str], given: str) -> str:
@@ -79,7 +125,7 @@ def _id_key(cell: object) -> str:
 
 def _key(name: str, names: list[str]) -> str:
     if name == next((n for n in names if SAMPLE_ID.fullmatch(bare(n))), None):
-        return "sample id"
+        return _SAMPLE
     return bare(without_unit(name) if element_of(name) else name)
 
 
@@ -95,8 +141,7 @@ def _typed(
         return [
             (first.name, np.array([None if c in (None, "") else str(c) for c in cells], object))
         ]
-    # A lone Y is more often a northing than yttrium.
-    negatives = reading.negatives if element_of(first.name) and bare(first.name) != "y" else "data"
+    negatives = reading.negatives if _is_assay(first.name) else "data"
     variables = []
     for column, marks in parts:
         variable, notes = parse_variable(column, negatives, marks)
@@ -115,8 +160,12 @@ def _typed(
     sides = np.concatenate([variable.censored for variable in variables])
     name = first.name.strip()
     name = name if not unit or unit_in_name(name) else f"{name}_{_UNIT_ENDINGS[unit]}"
+    return list(flagged(Variable(name, values, unit, sides)).items())
+
+
+def flagged(variable: Variable) -> Columns:
+    """As a table keeps it: with each censored assay's limit, and a column of flags if any is."""
+    sides = variable.censored if len(variable.censored) else np.zeros(len(variable.values))
     flags = np.where(sides == BELOW_LIMIT, "<", np.where(sides == ABOVE_LIMIT, ">", np.array(None)))
-    return [
-        (name, np.where(sides == BELOW_LIMIT, 2 * values, values)),
-        *[(f"{name}_flag", flags)] * bool(sides.any()),
-    ]
+    columns = {variable.name: np.where(sides == BELOW_LIMIT, 2, 1) * variable.values}
+    return columns | ({f"{variable.name}_flag": flags} if sides.any() else {})

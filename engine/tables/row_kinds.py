@@ -31,6 +31,10 @@ _TOTAL = re.compile("(grand)?totals?|sum|mean|average|median|count|maximum|minim
 CAPTION_ROWS = 8
 
 
+def is_sample_type(name: str) -> bool:
+    return bool(_SAMPLE_TYPE.fullmatch(bare(name)))
+
+
 def says_what_rows_are(name: str) -> bool:
     return any(kind.fullmatch(bare(name)) for kind in (_SAMPLE_TYPE, _SUPERSEDED, _CURRENT))
 

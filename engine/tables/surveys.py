@@ -36,14 +36,27 @@ def read_samples(source: Source, field: str, reading: Reading | None = None) -> 
     ([2.5, 7.5], [-1, 0])
     """
     samples, _, evidence = read_survey(CellTable.of(source), field, reading or Reading())
+    refuse_holes(samples.name, evidence)
+    return samples
+
+
+def refuse_mixed_media(kinds: Sequence[Column]) -> None:
+    for column in kinds:
+        if media := mixed_media(column):
+            raise InputError(
+                f"In '{column.table}', '{column.name}' shows samples of several materials: "
+                f"{media}. Their backgrounds differ, so filter the layer to one."
+            )
+
+
+def refuse_holes(name: str, evidence: str) -> None:
     if evidence:
         raise InputError(
-            f"The samples of {samples.name} lie down drill holes, as {evidence} show. This "
+            f"The samples of {name} lie down drill holes, as {evidence} show. This "
             "algorithm works in plan, so it would mix all their depths. To model them in three "
             "dimensions, use Grade model (orefield:grademodel). For a plan map, first filter the "
             "layer to one bench or horizon, or reduce each hole to one point with Aggregate."
         )
-    return samples
 
 
 def read_survey(
@@ -62,13 +75,7 @@ def read_survey(
         verticals = vertical_fields(names[:index] + names[index + 1 :])
         kinds = list(filter(says_what_rows_are, names)) if need_places else []
         located = read_locations(table, fields + verticals + kinds, reading)
-        for column in located.columns[len(fields + verticals) :]:
-            if media := mixed_media(column):
-                raise InputError(
-                    f"In '{table.name}', '{column.name}' shows samples of several materials: "
-                    f"{media}. "
-                    "Their backgrounds differ, so filter the layer to one."
-                )
+        refuse_mixed_media(located.columns[len(fields + verticals) :])
     else:
         columns, count = table.read_columns(fields), table.count
         located = Locations(np.empty((count, 0)), np.arange(count), columns, np.full(count, np.nan))

@@ -115,6 +115,14 @@ def samples(title: str = "Samples", optional: bool = False) -> list[Definition]:
     ]
 
 
+def elements(places: bool = True, with_field: bool = False) -> list[Definition]:
+    layer, one, *rest = samples(optional=False)
+    tip = "By default, every field that is named like an element."
+    many = explained(field("FIELDS", "Elements", several=True), tip)
+    one = explained(field("FIELD", "Field"), "One element, which comes first.")
+    return [layer, *[one] * with_field, many, *(rest if places else rest[-1:])]
+
+
 def code_groups() -> Definition:
     groups = QgsProcessingParameterFeatureSource(
         "GROUPS", "Groups of logged codes", [Qgis.ProcessingSourceType.Vector], optional=True

@@ -70,7 +70,10 @@ class CrsProjection(Projection):
         request = self._request
         x, y, z = (request.read("String", f"{axis}_FIELD") for axis in "XYZ")
         negatives = request.choice("NEGATIVES") if request.is_given("NEGATIVES") else "auto"
-        return Reading(x, y, z, negatives, self, Progress(lambda _, text: request.note(str(text))))
+        return Reading(x, y, z, negatives, self, Progress(self._log))
+
+    def _log(self, kind: str, text: float | str) -> None:
+        (self._request.warn if kind == "warning" else self._request.note)(str(text))
 
     def _own_crs(self, points: Floats, pair: CoordinateFields | None) -> Crs:
         table, given = self._table, self._given

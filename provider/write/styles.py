@@ -18,6 +18,7 @@ from qgis.core import (
     QgsGradientStop,
     QgsGraduatedSymbolRenderer,
     QgsMapLayer,
+    QgsMarkerSymbol,
     QgsPalettedRasterRenderer,
     QgsPalLayerSettings,
     QgsProcessingContext,
@@ -34,9 +35,10 @@ from qgis.core import (
 )
 from qgis.PyQt.QtGui import QColor
 
-from ...engine.report.colour_levels import colour_levels, robust_range
+from ...engine.report.colour_levels import DOT_COLOURS, DOT_SIZES, colour_levels, robust_range
 from ...engine.resources.class_rules import CLASS_COLOURS, CLASSES
 from ...engine.runtime.arrays import Floats
+from ...engine.samples import PERCENTILES
 
 # Spelled out, as a user can delete or change the ramps in QGIS's own library.
 _VIRIDIS = "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde725"
@@ -184,6 +186,37 @@ class Graded:
 
 
 @dataclass(frozen=True)
+class Dots:
+    """A geochemist's dot map: classes at percentiles, with the highest largest and on top."""
+
+    field: str
+    breaks: tuple[float, ...]
+
+    @classmethod
+    def of(cls, field: str, values: Floats) -> Dots:
+        known = values[~np.isnan(values)]
+        return cls(field, tuple(np.percentile(known, [0, *PERCENTILES, 100])) if len(known) else ())
+
+    def apply(self, layer: QgsMapLayer) -> None:
+        if layer.geometryType() != Qgis.GeometryType.Point:
+            return
+        ranges: list[QgsRendererRange] = []
+        classes = zip(
+            self.breaks, self.breaks[1:], DOT_COLOURS, DOT_SIZES, (*PERCENTILES, 100), strict=False
+        )
+        for low, high, colour, size, percentile in classes:
+            if high > low or not ranges:
+                look = {"color": colour, "size": str(size), "outline_style": "no"}
+                symbol = QgsMarkerSymbol.createSimple(look)
+                symbol.symbolLayer(0).setRenderingPass(len(ranges))
+                label = f"{low:.3g} to {high:.3g} (up to {percentile}%)"
+                ranges.append(QgsRendererRange(low, high, symbol, label))
+        renderer = QgsGraduatedSymbolRenderer(self.field, ranges)
+        renderer.setUsingSymbolLevels(True)
+        layer.setRenderer(renderer)
+
+
+@dataclass(frozen=True)
 class Plain:
     colour: str
 
@@ -196,7 +229,7 @@ class Plain:
 
 @dataclass(frozen=True)
 class Outlined:
-    """Polygons that leave the map showing, labelled with a field."""
+    """Polygons that leave the map showing, or sites, labelled with a field."""
 
     field: str
 
@@ -204,7 +237,12 @@ class Outlined:
         if not layer.isSpatial():
             return
         outline = {"style": "no", "outline_color": "#111111", "outline_width": "0.4"}
-        layer.setRenderer(QgsSingleSymbolRenderer(QgsFillSymbol.createSimple(outline)))
+        symbol = QgsFillSymbol.createSimple(outline)
+        if layer.geometryType() == Qgis.GeometryType.Point:
+            symbol = QgsMarkerSymbol.createSimple(
+                {"name": "triangle", "color": "#00c8ff", "size": "3"}
+            )
+        layer.setRenderer(QgsSingleSymbolRenderer(symbol))
         labels, text = QgsPalLayerSettings(), QgsTextFormat()
         text.buffer().setEnabled(True)
         labels.fieldName = self.field
@@ -249,6 +287,7 @@ def raster_style(kind: str, values: Floats, class_names: tuple[str, ...] = ()) -
         "error": Ramp.of(_MAGMA, values),
         "residual": Ramp.between(_BLUE_TO_RED, -reach, reach),
         "probability": Ramp.between(_YELLOW_TO_RED, 0.0, 1.0),
+        "rank": Ramp(_YELLOW_TO_RED, (0.0, 0.6, 0.85, 0.95, 1.0)),
         "inside": InsideOrOutside(),
         "classes": Classes(class_names),
         "confidence": Classes(CLASSES, tuple(CLASS_COLOURS)),

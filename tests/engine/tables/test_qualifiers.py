@@ -62,7 +62,9 @@ def test_marks_give_the_values_and_flags(name, rows):
 
 def test_flags_follow_points_through_subsets_and_repeats():
     places = np.repeat([[0.0, 0], [1, 0], [2, 0], [3, 1]], 2, axis=0)
-    points = Points(places, np.empty((8, 0)), censored=np.array([-1, -1, -1, 0, 0, 1, 0, 0]))
-    merged = points.merged(find_sites(places))
+    points = Points(
+        places, np.empty((8, 0)), values=np.ones(8), censored=np.array([-1, -1, -1, 0, 0, 1, 0, 0])
+    )
+    merged = points.by_site(find_sites(places))
     assert_array_equal(merged.censored, [-1, 0, 1, 0])
     assert_array_equal(merged.subset(np.array([2, 0])).censored, [1, -1])
