@@ -17,8 +17,6 @@ from ..provider.read import simulation
 from ..provider.write.geotiff import Layout
 from ..provider.write.outputs import Outputs
 from ..provider.write.rasters import Map, RasterOutput
-from ..provider.write.styles import Outlined
-from ..provider.write.vectors import VectorOutput
 
 _VARIABLES = {
     "auto": "Decide from the training image",
@@ -121,8 +119,8 @@ class Algorithm(OreFieldAlgorithm):
         from ..engine.contract.simulation import SimulationSpec
         from ..provider.read.area import AreaPlan
         from ..provider.read.covariates import Covariates
-        from ..provider.read.polygons import outlines
         from ..provider.read.samples import read_samples
+        from ..provider.write.targets import write_targets
 
         image = simulation.read_image(request)
         if request.is_given("INPUT") != request.is_given("FIELD"):
@@ -189,11 +187,7 @@ class Algorithm(OreFieldAlgorithm):
                 result.image,
                 Map("image", f"{name}, training image", "grade"),
             )
-        if result.targets and "ANOMALIES" in outputs.destinations:
-            ranks, columns = result.targets
-            shapes = outlines(ranks, Layout.of(plan.grid).transform)
-            written = VectorOutput(request, outputs).layer(
-                "ANOMALIES", columns, shapes, Qgis.WkbType.MultiPolygon, frame.working
-            )
-            outputs.present(written, f"{name}, anomalies", Outlined("rank"))
+        if result.targets:
+            title, crs = f"{name}, anomalies", frame.working
+            write_targets(request, outputs, "ANOMALIES", title, result.targets, plan.grid, crs)
         return {}

@@ -41,9 +41,9 @@ class Algorithm(OreFieldAlgorithm):
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ..engine.contract.setting_up import SampleDataSpec
 
-        district, porphyry = job.run(SampleDataSpec(seed=request.read("Int", "SEED")))
+        district, campaigns, porphyry = job.run(SampleDataSpec(seed=request.read("Int", "SEED")))
         folder = SampleFolder(request, job, outputs, "Synthetic district")
-        district_files.write_district(folder, district)
+        district_files.write_district(folder, district, campaigns)
         porphyry_files.write_porphyry(
             SampleFolder(request, job, outputs, "Synthetic porphyry"), porphyry
         )

@@ -12,16 +12,18 @@ from llvmlite.binding import get_host_cpu_name
 
 NAMES = (
     *("peers", "interfaces", "kernels", "memory", "accuracy", "tuning", "comparison", "protocols"),
+    *("tonnes", "tonnes_in_engine", "real_tonnes", "block_simulation", "block_kriging", "classes"),
+    *("large_model", "grades", "blocks", "models", "realisations", "maps_and_targets", "sampling"),
     *(
-        "tonnes",
-        "tonnes_in_engine",
-        "real_tonnes",
-        "block_simulation",
-        "block_kriging",
-        "classes",
-        "large_model",
+        "laboratory",
+        "levelling",
+        "halos",
+        "helpers",
+        "prospects",
+        "plans",
+        "whole_survey",
+        "limits",
     ),
-    *("grades", "blocks", "models", "realisations", "maps_and_targets", "sampling", "limits"),
 )
 
 names = NAMES if sys.argv[1:] == ["all"] else sys.argv[1:] or NAMES[:1]

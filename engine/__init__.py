@@ -18,7 +18,7 @@ _NAMES_BY_MODULE = {
     "errors": "InputError",
     "estimators": "KrigingRegressor RegressionKrigingRegressor SpatialKFold",
     "geochemistry.associations": "associate",
-    "geochemistry.element_table": "element_row",
+    "geochemistry.element_table": "element_rows",
     "geochemistry.levelling": "level_surveys",
     "geochemistry.planning": "plan_samples",
     "geochemistry.prospectivity": "learn_prospectivity",

@@ -14,14 +14,20 @@ from .spec import Rows, Spec
 
 @dataclass(frozen=True)
 class Means:
-    plain: float
+    """`classes` has each element's percentile class at each sample."""
+
+    plain: float | None
     declustered: float | None
-    caps: str = ""
+    caps: str
+    classes: Columns
 
 
 @dataclass(frozen=True)
 class ExploreSpec(Spec[Means]):
-    samples: Samples
+    """`samples` are of the field to look at closely. A group of the `elements` is their survey."""
+
+    samples: Samples | None
+    elements: Samples | None
     columns: Sequence[tuple[Covariate, Floats]]
     from_holes: bool
     composites: Samples | None

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..datasets.district import District
+from ..datasets.district import Campaigns, District
 from ..datasets.porphyry import Porphyry
 from .spec import Spec
 
@@ -13,5 +13,5 @@ class WarmUpSpec(Spec[None]):
 
 
 @dataclass(frozen=True)
-class SampleDataSpec(Spec[tuple[District, Porphyry]]):
+class SampleDataSpec(Spec[tuple[District, Campaigns, Porphyry]]):
     seed: int

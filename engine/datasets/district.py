@@ -1,9 +1,10 @@
 """The layers of a made-up district, as `synthetic` makes them and the provider writes them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..grid import Grid
-from ..runtime.arrays import Flags, Floats, Integers
+from ..runtime.arrays import Columns, Flags, Floats, Integers
 
 
 @dataclass(frozen=True)
@@ -19,3 +20,13 @@ class District:
     sample_coordinates: Floats
     sample_values: Floats
     is_follow_up: Flags
+
+
+@dataclass(frozen=True)
+class Campaigns:
+    """`assays` has more fields for the samples, and `batches` the laboratories' files."""
+
+    assays: Columns
+    batches: Mapping[str, Columns]
+    certified: Columns
+    occurrences: Floats

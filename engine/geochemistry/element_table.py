@@ -6,7 +6,10 @@ import numpy as np
 
 from ..geostats.imputation import is_concentration, logs_and_sides
 from ..runtime.arrays import Floats
-from ..samples import ABOVE_LIMIT, BELOW_LIMIT, PERCENTILES, Variable
+from ..runtime.limits import MAX_SURVEYS
+from ..runtime.progress import SILENT, Progress
+from ..samples import ABOVE_LIMIT, BELOW_LIMIT, PERCENTILES, Samples, Variable
+from .levelling import level_surveys
 
 _MAD_TO_DEVIATION = 1.4826
 
@@ -16,7 +19,24 @@ def deviation_of(values: Floats) -> float:
     return float(_MAD_TO_DEVIATION * np.median(np.abs(values - np.median(values))))
 
 
-def element_row(variable: Variable) -> dict[str, Any]:
+def element_rows(samples: Samples, progress: Progress = SILENT) -> list[dict[str, Any]]:
+    """If the samples have places, and a group that is their survey, any `step` is measured too.
+
+    >>> from orefield.engine import read_elements
+    >>> survey = read_elements({"Cu": ["<2", 4, 6, 30]}, need_places=False).samples
+    >>> [(row["below_limit"], row["p50"]) for row in element_rows(survey)]
+    [(0.25, 5.0)]
+    """
+    rows = [_row(each) | {"step": np.nan, "stepped": ""} for each in samples.variables]
+    surveys = samples.fields[0].class_names if samples.fields else ()
+    if samples.coordinates.size and 1 < len(surveys) <= MAX_SURVEYS:
+        for row, own in zip(rows, level_surveys(samples, "", progress).removed, strict=True):
+            if own[widest := np.abs(own).argmax()]:
+                row |= {"step": float(np.exp(own[widest])), "stepped": surveys[widest]}
+    return rows
+
+
+def _row(variable: Variable) -> dict[str, Any]:
     """A value below detection counts as half its limit. Thresholds are found on logarithms."""
     own = variable.subset(~np.isnan(variable.values))
     values, sides, is_log = own.values, logs_and_sides(own)[1], is_concentration(own)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.spatial import KDTree
 from scipy.special import ndtr, owens_t
 
@@ -22,7 +23,7 @@ from ..runtime.arrays import Floats, Integers
 from ..runtime.progress import SILENT, Progress
 from ..samples import Samples, merged_flags
 
-_CELLS, _CANDIDATES, _NEIGHBOURS = 3500, 2500, 24
+_CELLS, _CANDIDATES, _NEIGHBOURS, _CONDITIONING = 3500, 2500, 24, 4000
 _STEPS_BETWEEN_FULL_LOOKS, _LOOKED_AT = 10, 60
 _MARGINS, _EXPLAINED = np.linspace(0, 4, 81), np.linspace(0, 1, 257) ** 2
 
@@ -73,7 +74,7 @@ def plan_samples(
     order = np.lexsort((np.random.default_rng(0).random(len(access)), nearest[0].round(6)))
     sites = access[np.union1d(order[:_CANDIDATES], order[:: len(order) // (500 + count) + 1])]
     site_means, site_variances = field.kriged(sites)
-    covariances = field.covariances(sites, np.vstack([ground[cells], sites]))
+    covariances = field.covariances(np.vstack([ground[cells], sites]), len(sites))
     chooser = _Chooser(covariances, site_variances, variances[cells], margins[cells])
     picks, gains, tree = list[int](), list[float](), KDTree(sites)
     while len(picks) < count and chooser.is_open.any():
@@ -131,20 +132,25 @@ class _Field:
         weights, variances = self._kriging.weights(points)
         return weights @ self._scores, variances + self._nugget
 
-    def covariances(self, first: Floats, second: Floats) -> Floats:
-        """Between the kriging errors at two sets of points, without the nugget."""
+    def covariances(self, points: Floats, last: int) -> Floats:
+        """Of the kriging errors, without the nugget, from the `last` points to all of them.
+
+        Each point's own neighbours would give no valid covariance. So the correlations are given
+        one set of samples: those that weigh most.
+        """
         prior = point_covariance(Variogram(0, self.variogram.structures), np.eye(3), 1)
-        weights = self._kriging.weights(first)[0]
-        origin, targets = self.places[0], as_axes(second - self.places[0])
-        found = np.empty((len(first), len(second)), dtype=np.float32)
-        for some in np.array_split(np.argsort(first[:, 0]), len(first) // 200 + 1):
-            used = np.unique(weights[some].indices)
-            between, known = (
-                covariance_matrix(prior, as_axes(p - origin), targets)
-                for p in (first[some], self.places[used])
-            )
-            found[some] = between - weights[some][:, used] @ known
-        return found
+        weights, variances = self._kriging.weights(points)
+        weighty = np.argsort(-np.ravel(abs(weights).sum(axis=0)), kind="stable")[:_CONDITIONING]
+        known, points = (as_axes(p - self.places[0]) for p in (self.places[weighty], points))
+        own = covariance_matrix(prior, known, known) + self._nugget * np.eye(len(weighty))
+        told = solve_triangular(
+            np.linalg.cholesky(own), covariance_matrix(prior, known, points), lower=True
+        )
+        sill = self.variogram.sill - self.variogram.nugget
+        scales = np.sqrt(variances.clip(0) / (sill - np.sum(told**2, axis=0)).clip(1e-9 * sill))
+        found = covariance_matrix(prior, points[:, -last:].copy(), points)
+        found -= told[:, -last:].T @ told
+        return (found * scales[-last:, None] * scales).astype(np.float32)
 
 
 class _Chooser:

@@ -27,6 +27,12 @@ class Layers:
         columns = [layer.on_grid[window][inside] for layer in self.layers]
         return self._points(self.grid.centres(window)[inside], columns)
 
+    def in_cells_of(self, places: Floats) -> Points:
+        """The centre of each cell that holds any of the places, which must lie on the grid."""
+        rows, columns = np.unique(self.grid.cells_of(places), axis=0).T
+        values = [layer.on_grid[rows, columns] for layer in self.layers]
+        return self._points(self.grid.centres_of(rows, columns), values)
+
     def _points(self, coordinates: Floats, columns: list[Floats]) -> Points:
         values = np.array(columns, dtype=float).reshape(len(columns), len(coordinates)).T
         patches = self.patches.at(coordinates) if self.patches else None

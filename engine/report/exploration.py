@@ -33,6 +33,7 @@ def write_report(
     exploration: Exploration,
     domains: Sequence[DomainGrades] = (),
     contacts: Sequence[Contact] = (),
+    elements: Sequence[dict[str, object]] = (),
 ) -> None:
     """Composites have `domains`, and may have `contacts`."""
     name, varied = exploration.samples.name, [d for d in domains if np.ptp(d.values)]
@@ -40,6 +41,7 @@ def write_report(
         request,
         "exploration.html",
         found=exploration,
+        elements=elements,
         distribution=_distribution(exploration),
         spatial=_spatial(exploration) if exploration.samples.coordinates.size else None,
         boxes=[_boxes(exploration, g) if g.groups else None for g in exploration.groupings],

@@ -27,6 +27,7 @@ _WORDS = {
     STANDARD: re.compile("std|standard|crm|srm|est[aá]ndar|padr[aã]o|reference|control|oreas"),
 }
 _SUFFIX = re.compile(r"(.*\d)[\W_]*(dup\w*|rep\w*|rpt|[drb])\d?", re.IGNORECASE)
+_ID = re.compile("(field|lab|client)?(sample|samp)(id|no|num|number|name|code)?|id|labno")
 _NAMING = re.compile("(standard|std|crm|srm|control|qc|reference)(id|name|code|material)?")
 _PARENT = re.compile("(parent|orig|original|primary)(sample)?(id|no)?|dup(licate)?of")
 _DEVIATION_WORDS = {"sd", "1sd", "std", "stdev", "stddev", "sigma", "deviation"}
@@ -55,6 +56,18 @@ class Certified:
     value: float
     deviation: float
     unit: str
+
+
+def id_field(table: CellTable) -> str:
+    """Of the fields that are named like a sample's id, the one that shows the most controls."""
+    named = [name for name in table.names if _ID.fullmatch(bare(name))]
+    if not named:
+        raise InputError(f"Name the field of sample ids (ID_FIELD), of: {listed(table.names)}.")
+    return max(table.read_columns(named), key=_named_controls).name
+
+
+def _named_controls(ids: Column) -> int:
+    return sum(not name.isdigit() for name in find_controls(ids.cells).names if name)
 
 
 def naming_field(names: Sequence[str]) -> str:

@@ -119,7 +119,7 @@ def elements(places: bool = True, with_field: bool = False) -> list[Definition]:
     layer, one, *rest = samples(optional=False)
     tip = "By default, every field that is named like an element."
     many = explained(field("FIELDS", "Elements", several=True), tip)
-    one = explained(field("FIELD", "Field"), "One element, which comes first.")
+    one = explained(field("FIELD", "Field"), "The one to look at closely.")
     return [layer, *[one] * with_field, many, *(rest if places else rest[-1:])]
 
 

@@ -26,15 +26,16 @@ class AreaPlan:
         frame: Frame,
         template: Grid | None = None,
         of_samples: bool = True,
+        usual: Extent | None = None,
     ) -> None:
-        """Points that aren't samples only give the default extent, and may lie far outside it."""
+        """Points that aren't samples give the default extent, unless there is a `usual` one."""
         self._request, self._mask = request, None
         if request.is_given("MASK"):
             self._mask = Polygons(request, Table(request, "MASK"), frame)
         extent = read_extent(request, frame) or (self._mask.extent if self._mask else None)
         self._outlined = points if of_samples and not extent else None
         if not of_samples:
-            extent = extent or Extent.around(points)
+            extent = extent or usual or Extent.around(points)
             points = np.reshape(extent, (2, 2))
             if not extent.width * extent.height:
                 raise InputError("The features span no area. Give an extent.")
@@ -45,10 +46,13 @@ class AreaPlan:
             return self._sampled_ground(self._outlined, job)
         if self._mask is None:
             return MapArea(self.grid)
+        return self.within(self._mask, job)
+
+    def within(self, mask: Polygons, job: Job) -> MapArea:
         cells = job.grid_file(self.grid, "uint8")
-        if not self._mask.burn(self.grid, cells, outside=0):
+        if not mask.burn(self.grid, cells, outside=0):
             raise InputError(
-                f"The mask '{self._mask.name}' ({self._mask.extent}) covers no cell of the grid "
+                f"The mask '{mask.name}' ({mask.extent}) covers no cell of the grid "
                 f"({self.grid.extent}). Check its CRS, the extent and the cell size."
             )
         return MapArea(self.grid, cells)

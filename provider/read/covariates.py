@@ -59,6 +59,11 @@ class Covariates:
             for named, values in zip(self._sources, self._at_samples, strict=True)
         ]
 
+    def extent(self) -> Extent | None:
+        """That of the smallest raster, or else of the lithology."""
+        extents = [source.extent for _, source in self._sources[: len(self._bands) or None]]
+        return min(extents, key=lambda each: each.width * each.height, default=None)
+
     def template(self) -> Grid | None:
         """The grid of the finest raster."""
         templates = [

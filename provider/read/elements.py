@@ -1,5 +1,6 @@
 """Reads the samples of INPUT with many elements."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from ...engine.runtime.arrays import Integers
 from ...engine.samples import Samples
 from ...engine.tables import elements
 from ...engine.tables.column import Column
+from ...engine.tables.names import bare
 from ..framework.request import Request
 from .locations import CrsProjection, Frame
 from .table import Table
@@ -27,6 +29,11 @@ class SurveyLayer(NamedTuple):
     def placed(self) -> "SurveyLayer":
         is_placed = np.asarray(np.isfinite(self.samples.coordinates).all(axis=1))
         return self._replace(samples=self.samples.subset(is_placed), rows=self.rows[is_placed])
+
+
+def survey_field(names: Sequence[str]) -> str:
+    pattern = "(survey|campaign|lab|laboratory|source|sourcefile)(name|id)?"
+    return next((name for name in names if re.fullmatch(pattern, bare(name))), "")
 
 
 def read_elements(

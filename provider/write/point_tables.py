@@ -48,7 +48,8 @@ def append_points(path: Path, table: str, chunks: Iterable[PointChunk]) -> int:
     with gdal.OpenEx(str(path), gdal.OF_VECTOR | gdal.OF_UPDATE) as dataset:
         table_name, column = (name.replace("'", "''") for name in (table, geometry))
         index = dataset.ExecuteSQL(f"SELECT CreateSpatialIndex('{table_name}', '{column}')")
-        dataset.ReleaseResultSet(index)
+        if index is not None:  # a full disk gives none, which reading it back will show
+            dataset.ReleaseResultSet(index)
     return count
 
 

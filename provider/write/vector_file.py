@@ -178,7 +178,8 @@ class VectorFile:
                     layer = next(iter(layers_in(dataset)), None)
                 if layer is None:  # some formats have no way to hold a table without rows
                     return not count and not self._destination.is_geopackage
-                self._compare_names(fields.names(), [field.GetName() for field in layer.schema])
+                names = [layer.GetFIDColumn(), *(field.GetName() for field in layer.schema)]
+                self._compare_names(fields.names(), names)
                 # The index comes last, and GDAL goes without it if it doesn't fit.
                 needs_index = self._driver == "GPKG" and layer.GetGeomType() != ogr.wkbNone
                 if needs_index and not layer.TestCapability(ogr.OLCFastSpatialFilter):

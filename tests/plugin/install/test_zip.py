@@ -70,7 +70,7 @@ def test_every_enum_is_scoped(in_qgis):
     """Qt 6 has no Qt.ISODate, but only Qt.DateFormat.ISODate."""
     classes, checked = vars(QtCore) | vars(QtNetwork) | vars(qgis.core), 0
     for name, text in in_qgis.items():
-        for owner, member in re.findall(r"\b(Q\w+)\.([A-Z]\w+)", text):
+        for owner, member in re.findall(r"\b(Q\w+)\.([A-Z]\w+)\b(?!\(\))", text):
             assert isinstance(getattr(classes[owner], member), type), f"{owner}.{member} in {name}"
             checked += 1
     assert checked > 30

@@ -1,0 +1,1 @@
+"""The algorithms that take a whole survey to targets."""

@@ -1,0 +1,1 @@
+"""The jobs that take a whole survey to targets."""
