@@ -12,7 +12,6 @@ from ..provider.plugin import about
 from .headless import start_qgis
 
 PAGE = about.PLUGIN_FOLDER / "docs" / "algorithms.md"
-_GROUPS = ("Start", "Explore", "Map", "Drill holes", "Simulate")
 _FEWEST_TO_SHARE = 3
 _VALUES = {"outputNumber": "A number.", "outputString": "Text.", "outputFile": "A path."}
 _OPENING = """# Algorithms
@@ -34,7 +33,7 @@ class Row(NamedTuple):
 
 def page() -> str:
     provider = QgsApplication.processingRegistry().providerById("orefield")
-    algorithms = sorted(provider.algorithms(), key=lambda a: (_GROUPS.index(a.group()), a.name()))
+    algorithms = sorted(provider.algorithms(), key=lambda a: (a.group(), a.name()))
     inputs = {
         a: [_row(d) for d in a.parameterDefinitions() if not d.isDestination()] for a in algorithms
     }

@@ -18,7 +18,7 @@ _SURVEYS = {
     "tellus/GSI_Tellus_2016*.csv": ("Cu_mgkg", "Zn_mgkg", "Ni_mgkg", "Co_mgkg", "As_mgkg"),
     "tellus/*set1.csv": ("CU", "ZN", "NI", "CR", "PB"),
 }
-_MOST_SAMPLES, _HIDDEN, _CELLS = 2000, 0.7, 100_000
+_MOST_SAMPLES, _HIDDEN, _CELLS = 2000, 0.7, 20_000
 
 
 def main() -> None:

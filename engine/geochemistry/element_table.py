@@ -12,6 +12,7 @@ from ..samples import ABOVE_LIMIT, BELOW_LIMIT, PERCENTILES, Samples, Variable
 from .levelling import level_surveys
 
 _MAD_TO_DEVIATION = 1.4826
+_SURE = 2.6  # standard errors, as many elements are tested
 
 
 def deviation_of(values: Floats) -> float:
@@ -30,7 +31,9 @@ def element_rows(samples: Samples, progress: Progress = SILENT) -> list[dict[str
     rows = [_row(each) | {"step": np.nan, "stepped": ""} for each in samples.variables]
     surveys = samples.fields[0].class_names if samples.fields else ()
     if samples.coordinates.size and 1 < len(surveys) <= MAX_SURVEYS:
-        for row, own in zip(rows, level_surveys(samples, "", progress).removed, strict=True):
+        found = level_surveys(samples, "", progress)
+        sure = found.removed * (np.abs(found.steps) > _SURE * found.errors)
+        for row, own in zip(rows, sure, strict=True):
             if own[widest := np.abs(own).argmax()]:
                 row |= {"step": float(np.exp(own[widest])), "stepped": surveys[widest]}
     return rows

@@ -16,7 +16,7 @@ from ..tables.names import folded, listed
 from .borders import Borders, Steps
 
 # In standard errors: below the first a step is left, and above the second it is all removed.
-_DOUBTFUL, _SURE = 1.9, 2.6
+_DOUBTFUL, _SURE = 1.3, 2.1
 # Two good laboratories differ by this much, and no map would show it.
 _LEAST_STEP = np.log(1.12)
 _MOST_CENSORED = 0.85
@@ -34,6 +34,11 @@ class Levelling:
     steps: Floats
     errors: Floats
     removed: Floats
+
+    @property
+    def unmeasured(self) -> list[str]:
+        """The surveys that meet no other."""
+        return [name for n, name in enumerate(self.surveys) if np.isnan(self.steps[:, n]).all()]
 
     def rows(self) -> list[dict[str, Any]]:
         """By element, and survey but the reference. Values were multiplied by `factor`."""

@@ -9,7 +9,7 @@ import numpy as np
 from ..errors import InputError
 from ..runtime.arrays import Columns, Integers
 from ..samples import ABOVE_LIMIT, BELOW_LIMIT, Variable
-from .analytes import element_of
+from .analytes import element_of, names_an_element
 from .assay_table import as_assays
 from .assays import parse_variable
 from .column import Column
@@ -85,8 +85,10 @@ class _Joiner:
         for theirs in shared:
             theirs |= elements
         is_new = rows < 0
+        # The files of one survey have one source, or levelling would take them for several.
+        source = self.sources[rows.max()] if shared else table.name
         rows[is_new] = len(self.sources) + np.arange(is_new.sum())
-        self.sources += [table.name] * int(is_new.sum())
+        self.sources += [source] * int(is_new.sum())
         own = {
             key: int(row) for key, row, new in zip(keys, rows, is_new, strict=True) if key and new
         }
@@ -136,11 +138,20 @@ def _typed(
     is_label = (
         is_clerical(first.name) or HOLE.fits(first.name) or SAMPLE_ID.fullmatch(bare(first.name))
     )
-    if is_label or not any(is_numeric(column) for column, _ in parts):
-        cells = [cell for column, _ in parts for cell in column.cells]
-        return [
-            (first.name, np.array([None if c in (None, "") else str(c) for c in cells], object))
-        ]
+    if not is_label and any(is_numeric(column) for column, _ in parts):
+        try:
+            return _as_numbers(parts, reading)
+        except InputError:
+            if names_an_element(first.name):  # any other may well mix years and names
+                raise
+    cells = [cell for column, _ in parts for cell in column.cells]
+    return [(first.name, np.array([None if c in (None, "") else str(c) for c in cells], object))]
+
+
+def _as_numbers(
+    parts: list[tuple[Column, list[Column]]], reading: Reading
+) -> list[tuple[str, np.ndarray]]:
+    first = parts[0][0]
     negatives = reading.negatives if _is_assay(first.name) else "data"
     variables = []
     for column, marks in parts:

@@ -25,6 +25,8 @@ from .crs import release_thread_crs
 from .job import Job
 from .request import Request
 
+# In the order of the user's path. The toolbox sorts by name, so they are numbered.
+_GROUPS = ("Start", "Explore", "Map", "Simulate", "Target", "Drill holes")
 _FILE_TROUBLE = "A file could not be read or written"
 _GDAL_TROUBLES = {
     "osgeo.gdal": _FILE_TROUBLE,
@@ -60,7 +62,7 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
         return self.TITLE
 
     def group(self) -> str:
-        return self.GROUP
+        return f"{_GROUPS.index(self.GROUP) + 1}. {self.GROUP}"
 
     def groupId(self) -> str:
         return self.GROUP.lower().replace(" ", "")
@@ -83,6 +85,8 @@ class OreFieldAlgorithm(QgsProcessingAlgorithm):
             if isinstance(definition, QgsProcessingOutputDefinition):
                 self.addOutput(definition)
             else:
+                if definition.name() == "REPORT":  # the Results Viewer lists it by this
+                    definition.setDescription(f"Report: {self.TITLE}")
                 self.addParameter(definition)
 
     def checkParameterValues(

@@ -17,7 +17,7 @@ class Group(NamedTuple):
 
 
 GROUPS = {
-    ENGINE: Group((), 900),
+    ENGINE: Group((), 1200),
     COMPARE: Group(("xgboost", "shap", "skgstat", "pykrige"), 200),
     NETWORKS: Group(("torch",), 900),
     CLUSTER: Group(("distributed",), 50),

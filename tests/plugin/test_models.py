@@ -80,3 +80,42 @@ def test_targets_are_tested_and_ranked(district, tmp_path, source):
     assert len(read_table(results["scores"])) == 5
     assert read_table(results["targets"])[0]["probability"] > 0.6
     assert "sited by eye" in (tmp_path / "simulation_report.html").read_text(encoding="utf-8")
+
+
+def test_drill_tables_become_a_classified_statement_and_its_export(district, tmp_path):
+    results = run_model(
+        TODAY,
+        "holes_to_statement",
+        tmp_path,
+        "block_model.tif tonnage.csv statement.html sections.html blocks.csv",
+        **sample_inputs("composite", district, ""),
+        FIELD="Cu_pct",
+        EXPRESSION='1.5 * "Cu_pct"',
+        CUTOFFS="0.45",
+        LENGTH=20,
+        BLOCK_SIZE=25,
+    )
+    (whole, *classes), blocks = read_table(results["tonnage"]), read_table(results["blocks"])
+    tonnes = column(blocks, "tonnes")[column(blocks, "Equivalent_localised") >= 0.45].sum()
+    assert float(whole["tonnes"]) == pytest.approx(tonnes, rel=0.02)
+    assert column(classes, "tonnes").sum() == pytest.approx(float(whole["tonnes"]))
+    assert (tmp_path / "sections.html").read_text(encoding="utf-8").count("<img") > 3
+
+
+def test_lab_files_become_targets_and_a_plan(district, tmp_path):
+    results = run_model(
+        TODAY,
+        "lab_to_targets",
+        tmp_path,
+        "samples.gpkg element_map.tif anomaly_map.tif prospectivity.tif targets.gpkg "
+        "planned_sites.gpkg",
+        FILES=sorted(district.glob("synthetic_lab_*.csv")),
+        CRS="EPSG:32710",
+        FIELD="Cu_ppm",
+        DEPOSITS=district / "synthetic_occurrences.gpkg",
+        CELL_SIZE=100,
+        COUNT=5,
+    )
+    assert float(open_raster(results["prospectivity"]).GetMetadata()["OREFIELD_AUC"]) > 0.8
+    assert read_table(results["targets"])[0]["deposits"] > 0
+    assert len(read_table(results["planned_sites"])) == 5

@@ -10,7 +10,7 @@ from qgis.core import QgsPointXY, QgsRectangle, QgsVectorLayer
 
 from orefield.benchmarks.two_pythons import in_engine
 from orefield.provider.plugin import about
-from orefield.tests.plugin.support import RELEASED, centres_of, read_raster, read_table
+from orefield.tests.plugin.support import RELEASED, centres_of, column, read_raster, read_table
 
 DOCS = about.PLUGIN_FOLDER / "docs"
 
@@ -18,7 +18,8 @@ DOCS = about.PLUGIN_FOLDER / "docs"
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("tutorials")
-    pages = [DOCS / "tutorials" / f"{name}.md" for name in ("mapping", "grades", "simulation")]
+    names = ("mapping", "grades", "simulation", "targets")
+    pages = [DOCS / "tutorials" / f"{name}.md" for name in names]
     text = "".join(page.read_text(encoding="utf-8") for page in pages)
     commands = re.findall(r"```sh\n(.*?)\n```", text, re.DOTALL)
     for released in sorted(RELEASED.glob("*/tutorials.txt")):
@@ -36,9 +37,10 @@ def test_the_map_follows_the_truth(folder):
     assert len(read_table(folder / "scores.csv")) == 3
 
 
-def test_the_export_has_the_blocks_above_its_cutoff_and_the_range_has_the_true_tonnes(folder):
+def test_the_export_adds_up_to_the_statement_whose_range_has_the_true_tonnes(folder):
     blocks, row = read_raster(folder / "blocks.tif"), read_table(folder / "tonnage.csv")[0]
-    assert np.sum(blocks >= np.float32(0.2)) == len(read_table(folder / "ore.csv"))
+    exported = column(read_table(folder / "ore.csv"), "tonnes").sum() * 2.6 / 2.7
+    assert exported == pytest.approx(float(row["tonnes"]), rel=0.02)
     x, y, z = (axis[np.isfinite(blocks)] for axis in centres_of(folder / "blocks.tif"))
     cells = np.array([1250 - z, 7_009_600 - y, x - 512_000]).astype(int) // 10
     truth = read_raster(folder / "data" / "synthetic_true_blocks.tif")
@@ -63,9 +65,18 @@ def test_the_leading_targets_are_as_real_as_their_odds_say(folder):
         assert any(target.geometry().intersects(near) for target in layer.getFeatures())
 
 
+def test_the_lab_files_lead_to_targets_on_the_true_copper(folder):
+    truth, ranks = map(
+        read_raster, [folder / "data" / "synthetic_true_cu.tif", folder / "rank.tif"]
+    )
+    assert np.mean(truth[ranks > 0.95]) > 2 * truth.mean()
+    assert read_table(folder / "prospects.gpkg")[0]["deposits"] > 0
+    assert len(read_table(folder / "sites.gpkg")) == 50
+
+
 def test_every_report_opens_with_its_answer_and_its_method(folder):
     reports = [path.read_text(encoding="utf-8") for path in folder.glob("*.html")]
-    assert len(reports) == 7
+    assert len(reports) == 16
     for opening in (report.partition("</h2>")[0] for report in reports):
         assert 'class="answer' in opening and opening.endswith("<h2>Method")
 

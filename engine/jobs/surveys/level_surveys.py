@@ -1,7 +1,5 @@
 """orefield:levelsurveys"""
 
-import numpy as np
-
 from ...contract.spec import Rows
 from ...contract.surveys import LevellingSpec
 from ...geochemistry.levelling import level_surveys
@@ -15,10 +13,8 @@ def run(spec: LevellingSpec, progress: Progress) -> tuple[Samples, Rows]:
     pairs = zip(spec.samples.variables, found.removed, strict=True)
     changed = [each.name for each, own in pairs if own.any()]
     progress.note(f"Levelled to '{found.surveys[found.reference]}': {listed(changed) or 'none'}.")
-    if unknown := [
-        n for n, own in zip(found.surveys, found.steps.T, strict=True) if np.isnan(own).all()
-    ]:
-        progress.warn(f"No step can be measured for {listed(unknown)}, which is left as it is.")
+    if found.unmeasured:
+        progress.warn(f"Left as it is, as it meets no other survey: {listed(found.unmeasured)}.")
     if spec.report:
         progress.stage(REPORTING, 0.7, 1)
         from ...report.surveys.levelling import write_report  # matplotlib is slow to load

@@ -16,6 +16,7 @@ _MOST_BARS, _MOST_DRAWN, _MOST_SUITES = 12, 4, 10
 
 def write_report(request: ReportRequest, found: Associations, samples: Samples) -> None:
     anomalies = found.columns["anomaly"]
+    enriched = (name for own in found.columns["enriched"] if own for name in own.split(", "))
     write_page(
         request,
         "surveys/associations.html",
@@ -23,7 +24,7 @@ def write_report(request: ReportRequest, found: Associations, samples: Samples) 
         scored=int(np.sum(~np.isnan(anomalies))),
         anomalous=int(np.sum(anomalies > found.threshold)),
         background=samples.fields[0].name if samples.fields else "",
-        suites=Counter(filter(None, found.columns["enriched"])).most_common(_MOST_SUITES),
+        suites=Counter(enriched).most_common(_MOST_SUITES),
         correlations=_correlations(found),
         loadings=_loadings(found),
         maps=_maps(found, samples) if samples.coordinates.size else None,

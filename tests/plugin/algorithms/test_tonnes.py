@@ -1,9 +1,13 @@
 """From drill tables to tonnes through QGIS, against a vein whose contents are known."""
 
 import json
+import re
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from osgeo import gdal
 from qgis.core import QgsProcessingException
@@ -100,7 +104,7 @@ def test_the_pages_hold_each_grade_and_each_domains_share(model, tmp_path):
     assert json.loads(dataset.GetMetadata()["OREFIELD_PAGES"]) == [
         *["grade"] * 2,
         *["share"] * 3,
-        *("parcels", "realisations"),
+        *("domain", "class", "parcels", "realisations"),
     ]
     pages = {
         open_raster(name).GetMetadata()["OREFIELD_FIELD"]: read_raster(name)
@@ -190,3 +194,105 @@ def test_a_density_that_no_rock_has_is_refused(tmp_path):
     path = write_csv(tmp_path / "h.csv", [["hole", "x", "y", "z", "Cu", "Density"], *rows])
     with pytest.raises(QgsProcessingException, match="row 8.*no rock's density"):
         run("grademodel", INPUT=path, FIELD="Cu", OTHER_FIELDS="Density", OUTPUT=tmp_path / "m.tif")
+
+
+def test_a_cutoff_on_a_calculated_grade_has_the_right_tonnes_in_the_statement_and_the_export(
+    model, tmp_path
+):
+    inputs = {"NAME": "ZnEq_pct", "EXPRESSION": '"Zn_pct" + "Ag_gpt" / 20'}
+    path = run("blockcalculator", INPUT=model["OUTPUT"], **inputs, OUTPUT=tmp_path / "m.tif")[
+        "OUTPUT"
+    ]
+    whole, *classes = tonnage(path, FIELD="ZnEq_pct", CUTOFFS="3", BY_CLASS=True)
+    assert whole["tonnes"] == pytest.approx(TONNES, rel=0.04)
+    assert whole["grade_ZnEq_pct"] == pytest.approx(
+        whole["grade"] + whole["grade_Ag_gpt"] / 20, rel=1e-4
+    )
+    assert sum(row["tonnes"] for row in classes) == pytest.approx(whole["tonnes"])
+    for ending, read in {"csv": pd.read_csv, "gpkg": lambda f: pd.DataFrame(read_table(f))}.items():
+        run("exportblocks", INPUT=path, FIELD="ZnEq_pct", CUTOFF=3, OUTPUT=tmp_path / f"b.{ending}")
+        rows = read(tmp_path / f"b.{ending}")
+        assert rows.tonnes.sum() == pytest.approx(whole["tonnes"], rel=0.02)
+        assert rows.tonnes @ rows.Zn_pct_localised / 100 == pytest.approx(whole["metal"], rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("expression", "cause"),
+    [
+        ("1 + 2", "names no attribute"),
+        ('"Pb" * 2', "Zn_pct"),
+        ('"Zn_pct" +', "can't be read"),
+        ("\"Zn_pct\" + env('HOME')", "can't be used here"),
+        ('ln(0 * "Zn_pct")', "has no value"),
+    ],
+)
+def test_an_expression_that_is_no_sum_of_attributes_is_refused(model, tmp_path, expression, cause):
+    with pytest.raises(QgsProcessingException, match=cause):
+        run(
+            "blockcalculator",
+            INPUT=model["OUTPUT"],
+            NAME="new",
+            EXPRESSION=expression,
+            OUTPUT=tmp_path / "m.tif",
+        )
+
+
+def test_the_omf_package_reads_the_export(model, tmp_path):
+    import omf
+
+    run("exportblocks", INPUT=model["OUTPUT"], OUTPUT=tmp_path / "blocks.omf")
+    volume, parts = omf.OMFReader(str(tmp_path / "blocks.omf")).get_project().elements
+    grades = {data.name: np.array(data.array.array) for data in volume.data}["Zn_pct"]
+    assert np.nansum(grades) == pytest.approx(np.nansum(read_raster(model["OUTPUT"])), rel=1e-5)
+    columns = {data.name: np.array(data.array.array) for data in parts.data}
+    assert columns["tonnes"][columns["Zn_pct_localised"] >= 2].sum() == pytest.approx(
+        TONNES, rel=0.04
+    )
+
+
+@pytest.mark.parametrize("ending", ["obj", "dxf", "gpkg"])
+def test_the_veins_solid_holds_its_tonnes_when_it_is_kriged(composites, tmp_path, ending):
+    common = {"INPUT": composites, "EXTENT": EXTENT, "LENGTH_UNIT": "metres"}
+    solids = tmp_path / f"solids.{ending}"
+    run("domainmodel", **common, DOMAIN_FIELDS="rock", OUTPUT=tmp_path / "d.tif", SOLIDS=solids)
+    maps = {name: tmp_path / f"{name}.tif" for name in ("OUTPUT", "SLOPE", "SAMPLE_COUNT")}
+    run(
+        "grademodel",
+        **common,
+        FIELD="Zn_pct",
+        SOLIDS=[solids],
+        METHOD="kriging",
+        MAX_SAMPLES=12,
+        **maps,
+    )
+    (row,) = tonnage(maps["OUTPUT"], CUTOFFS="2", DENSITY=4)
+    assert (row["tonnes"], row["grade"]) == pytest.approx((TONNES, ZINC), rel=0.08)
+    assert np.nanmax(read_raster(maps["SAMPLE_COUNT"])) == 12
+    assert np.nanmedian(read_raster(maps["SLOPE"])) > 0
+
+
+def test_a_solid_limits_the_tonnes_and_an_open_one_is_refused(model, tmp_path):
+    corners = [
+        f"v {499_980 + 60 * x} {6_999_900 + 400 * y} {200 * z}" for x, y, z in np.ndindex(2, 2, 2)
+    ]
+    faces = [f"f {f}" for f in ("1 2 4 3", "5 7 8 6", "1 5 6 2", "3 4 8 7", "1 3 7 5", "2 6 8 4")]
+    (closed := tmp_path / "closed.obj").write_text("\n".join(corners + faces))
+    (leaky := tmp_path / "open.obj").write_text("\n".join(corners + faces[1:]))
+    (row,) = tonnage(model["OUTPUT"], CUTOFFS="2", SOLIDS=[closed])
+    assert row["tonnes"] == pytest.approx(TONNES / 2, rel=0.05)
+    with pytest.raises(QgsProcessingException, match="is not closed: 4 edges"):
+        tonnage(model["OUTPUT"], SOLIDS=[leaky])
+
+
+def test_a_browser_draws_the_3d_view_from_the_file_alone(model, tmp_path):
+    report = Path(model["REPORT"])
+    assert report.stat().st_size < 15e6
+    assert not re.search(r"<(script|link|img)[^>]* (src|href)=.http", report.read_text("utf-8"))
+    if not (browser := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("it needs Chromium")
+    options = "--headless --no-sandbox --use-angle=swiftshader --enable-unsafe-swiftshader"
+    options += " --disable-background-networking --virtual-time-budget=3000 --dump-dom"
+    command = [browser, *options.split(), f"--user-data-dir={tmp_path}", report.as_uri()]
+    page = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    view = page.partition('id="scene"')[2].partition("<figcaption")[0]
+    assert "<canvas" in view and "Vein" in view and "no-webgl" not in view
