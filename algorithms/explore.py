@@ -49,7 +49,7 @@ class Algorithm(OreFieldAlgorithm):
         from ..engine.contract.maps import ExploreSpec
         from ..provider.read.covariates import Covariates
         from ..provider.read.elements import read_elements, survey_field
-        from ..provider.read.hole_samples import read_if_composites
+        from ..provider.read.holes.hole_samples import read_if_composites
         from ..provider.read.samples import read_groups
         from ..provider.read.table import Table
         from ..provider.write.surveys import write_survey

@@ -67,7 +67,7 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ..engine.contract.maps import VariogramSpec
-        from ..provider.read.hole_samples import read_if_composites
+        from ..provider.read.holes.hole_samples import read_if_composites
         from ..provider.read.samples import read_samples
 
         samples = read_if_composites(request, "DOMAIN_FIELDS") or read_samples(request)[0]

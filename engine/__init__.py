@@ -41,7 +41,7 @@ _NAMES_BY_MODULE = {
     "parallel": "limited_threads on_cluster",
     "samples": "Samples",
     "simulation.simulation": "Simulation",
-    "tables.composites": "read_composites",
+    "tables.holes.composites": "read_composites",
     "tables.locations": "Reading",
     "tables.surveys": "read_samples",
 }

@@ -55,9 +55,9 @@ class Algorithm(OreFieldAlgorithm):
         ]
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
-        from ...provider.read.block_model import BlockModel
-        from ...provider.read.calculated import with_attribute
-        from ...provider.write.block_models import write_copy
+        from ...provider.read.holes.block_model import BlockModel
+        from ...provider.read.holes.calculated import with_attribute
+        from ...provider.write.holes.block_models import write_copy
 
         model = BlockModel.of(request, "INPUT")
         model.require_grades()

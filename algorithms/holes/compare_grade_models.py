@@ -41,7 +41,7 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ...engine.contract.grades import GradeComparisonSpec
-        from ...provider.read.hole_samples import read_hole_samples
+        from ...provider.read.holes.hole_samples import read_hole_samples
 
         samples, frame, hole_names = read_hole_samples(request)
         spec = GradeComparisonSpec(

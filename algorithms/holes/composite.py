@@ -134,7 +134,7 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ...engine.contract.grades import CompositeSpec
-        from ...provider.read.drill_tables import read_drill_layers
+        from ...provider.read.holes.drill_tables import read_drill_layers
 
         tables, frame = read_drill_layers(request)
         crs, ids = frame.working, np.array(tables.hole_names, dtype=object)

@@ -46,9 +46,9 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ...engine.contract.grades import DomainModelSpec
-        from ...provider.read.block_model import stated_metres
-        from ...provider.read.hole_samples import read_block_area, read_hole_samples
-        from ...provider.write.domain_model import DomainModelWriter
+        from ...provider.read.holes.block_model import stated_metres
+        from ...provider.read.holes.hole_samples import read_block_area, read_hole_samples
+        from ...provider.write.holes.domain_model import DomainModelWriter
 
         cutoff = request.optional("Double", "CUTOFF")
         if not request.is_given("FIELD") and (

@@ -66,9 +66,9 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ...engine.contract.grades import ExportSpec
-        from ...provider.read.block_model import BlockModel
-        from ...provider.read.weighing import commodities_of, cut_variable, read_weighing
-        from ...provider.write.block_rows import finish_rows
+        from ...provider.read.holes.block_model import BlockModel
+        from ...provider.read.holes.weighing import commodities_of, cut_variable, read_weighing
+        from ...provider.write.holes.block_rows import finish_rows
 
         model = BlockModel.of(request, "INPUT")
         further = [BlockModel(request, layer) for layer in layer_list(request, "OTHERS")]

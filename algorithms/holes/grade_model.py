@@ -87,10 +87,10 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ...engine.contract.grades import GradeModelSpec
-        from ...provider.read import hole_samples
-        from ...provider.read.block_model import stated_metres
-        from ...provider.read.solids import read_solids
-        from ...provider.write.grade_model import GradeModelWriter
+        from ...provider.read.holes import hole_samples
+        from ...provider.read.holes.block_model import stated_metres
+        from ...provider.read.holes.solids import read_solids
+        from ...provider.write.holes.grade_model import GradeModelWriter
 
         samples, frame, _ = hole_samples.read_hole_samples(request)
         metres = stated_metres(request, frame.working)

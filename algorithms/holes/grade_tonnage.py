@@ -78,7 +78,7 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ...engine.contract.grades import TonnageReportSpec
-        from ...provider.read.tonnage import TonnageReader
+        from ...provider.read.holes.tonnage import TonnageReader
 
         reader = TonnageReader(request)
         statement = reader.statement()

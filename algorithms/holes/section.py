@@ -82,9 +82,9 @@ class Algorithm(OreFieldAlgorithm):
 
     def perform(self, request: Request, job: Job, outputs: Outputs) -> dict[str, Any]:
         from ...engine.contract.grades import SheetsSpec
-        from ...provider.read.block_model import BlockModel
-        from ...provider.read.sections import cut_sheets, read_holes, read_line, shown_page
-        from ...provider.write.slices import write_slice
+        from ...provider.read.holes.block_model import BlockModel
+        from ...provider.read.holes.sections import cut_sheets, read_holes, read_line, shown_page
+        from ...provider.write.holes.slices import write_slice
 
         if not outputs.destinations:
             raise InputError("Give an OUTPUT for one slice, or a REPORT for the sheets.")

@@ -15,38 +15,37 @@ from ..support.timing import header, row, timed
 from .ground import FIRST_UNSEEN_SEED
 
 _SURVEYS = {
-    "tellus/GSI_Tellus_2016*.csv": ("Cu_mgkg", "Zn_mgkg", "Ni_mgkg", "Co_mgkg", "As_mgkg"),
-    "tellus/*set1.csv": ("CU", "ZN", "NI", "CR", "PB"),
+    "GSI_Tellus_2016*": ("Cu_mgkg", "Zn_mgkg", "Ni_mgkg", "Co_mgkg", "As_mgkg"),
+    "GSI_Tellus_2013*": ("Cu_mgkg", "Zn_mgkg", "Ni_mgkg", "Pb_mgkg", "V_mgkg"),
+    "*set1.csv": ("CU", "ZN", "NI", "CR", "PB"),
+    "*set2.csv": ("V", "CO", "RB", "SR", "ZR"),
 }
-_MOST_SAMPLES, _HIDDEN, _CELLS = 2000, 0.7, 20_000
+_MOST_SAMPLES, _HIDDEN, _CELLS = 2000, 0.7, 100_000
 
 
 def main() -> None:
-    header("Element", "RMSE over gstat's", "Of logarithms", "Bounds hold", "Map", "gstat's")
-    results = []
+    header("Elements", "RMSE over gstat's: each", "Mean", "Bounds hold")
     for pattern, fields in _SURVEYS.items():
         survey = read_elements(
-            next(Path(os.environ["OREFIELD_DATA"]).glob(pattern)), fields
+            next(Path(os.environ["OREFIELD_DATA"], "tellus").glob(pattern)), fields
         ).samples
         is_whole = np.all([each.values > 0 for each in survey.variables], axis=0)
         samples = Points.of(survey.subset(is_whole).placed()).by_site().thinned(_MOST_SAMPLES)
-        for number, name in enumerate(fields):
-            variables = list(samples.variables)
-            results.append(_trial(samples.with_variables([variables.pop(number), *variables])))
-            row(name, *_formatted(results[-1]))
-    row("Mean", *_formatted(np.mean(results, axis=0).tolist()))
+        own = samples.variables
+        turns = [samples.with_variables([*own[n:], *own[:n]]) for n in range(len(own))]
+        ratios, holds, *_ = np.transpose([_trial(turn, 10) for turn in turns])
+        each = ", ".join(map("{:.2f}".format, ratios))
+        row(", ".join(fields), each, f"{ratios.mean():.2f}", f"{holds.mean():.0%}")
+    *_, seconds, rivals = _trial(samples, _CELLS)
+    print(f"\nA map of {_CELLS:,} cells takes {seconds:.1f} s, and gstat's takes {rivals:.0f} s.")
 
 
-def _formatted(result: list[float]) -> list[str]:
-    forms = ("{:.2f}", "{:.2f}", "{:.0%}", "{:.1f} s", "{:.1f} s")
-    return [form.format(each) for form, each in zip(forms, result, strict=True)]
-
-
-def _trial(whole: Points) -> list[float]:
+def _trial(whole: Points, cell_count: int) -> list[float]:
+    """The ratio of the errors, the share that the bounds hold, our seconds, and gstat's."""
     is_hidden = np.random.default_rng(FIRST_UNSEEN_SEED).random(len(whole)) < _HIDDEN
     values, true = np.where(is_hidden, np.nan, whole.values), whole.values[is_hidden]
     samples, places = replace(whole, values=values), whole.coordinates
-    size = float(np.sqrt(np.prod(np.ptp(places, axis=0)) / _CELLS))
+    size = float(np.sqrt(np.prod(np.ptp(places, axis=0)) / cell_count))
     cells = plan_grid(places, None, size).centres().reshape(-1, 2)
 
     def mapped() -> tuple:
@@ -62,7 +61,6 @@ def _trial(whole: Points) -> list[float]:
     with tempfile.TemporaryDirectory() as scratch:
         rivals_seconds = gstat_seconds("gstat_cokriging.R", tables, out := Path(scratch, "out.txt"))
         means, variances = np.loadtxt(out)[: len(true)].T
-    pair = np.array([estimate, np.exp(means + variances / 2)])
-    errors = (np.linalg.norm(scale(pair) - scale(true), axis=1) for scale in (np.abs, np.log))
+    own, rivals = np.linalg.norm([estimate, np.exp(means + variances / 2)] - true, axis=1)
     holds = float(np.mean((lower <= true) & (true <= upper)))
-    return [*(own / rivals for own, rivals in errors), holds, seconds, rivals_seconds]
+    return [own / rivals, holds, seconds, rivals_seconds]

@@ -9,14 +9,14 @@ import numpy as np
 
 from ..errors import InputError
 from ..runtime.arrays import Floats
-from ..tables import drill_columns as roles
-from ..tables.absent_assays import LOST, excused_rows, lost_rows, without_excuses
 from ..tables.analytes import is_calculated, is_measurement
 from ..tables.assay_table import as_assays
 from ..tables.assays import MISSING_CODES, parse_assays
 from ..tables.column import Column
-from ..tables.hole_ids import HoleIds
-from ..tables.interval_fields import domain_fields, grade_fields
+from ..tables.holes import drill_columns as roles
+from ..tables.holes.absent_assays import LOST, excused_rows, lost_rows, without_excuses
+from ..tables.holes.hole_ids import HoleIds
+from ..tables.holes.interval_fields import domain_fields, grade_fields
 from ..tables.labels import domain_classes
 from ..tables.locations import Reading, read_locations
 from ..tables.names import Role, distinct_names, listed, named_field

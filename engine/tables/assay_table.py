@@ -10,10 +10,10 @@ import numpy as np
 
 from ..errors import InputError
 from ..runtime.arrays import Flags, Floats
-from . import drill_columns as roles
 from .analytes import element_of
 from .column import Column
 from .files.headers import SAMPLE_ID
+from .holes import drill_columns as roles
 from .locations import Reading
 from .names import Role, bare, coordinate_pairs, folded, listed, words_of
 from .qualifiers import qualifier_fields, read_marks

@@ -13,7 +13,7 @@ from ..errors import InputError
 from .analytes import element_of
 from .assays import parse_variable
 from .column import Column
-from .interval_fields import is_numeric
+from .holes.interval_fields import is_numeric
 from .labels import label_text
 from .names import bare, listed, words_of
 from .numbers import parse_numbers

@@ -16,9 +16,9 @@ from .analytes import element_of, is_measurement, names_an_element
 from .assay_table import as_assays
 from .assays import parse_variable
 from .column import Column
-from .down_holes import evidence_of_holes, vertical_fields
-from .drill_columns import is_clerical
-from .interval_fields import is_numeric
+from .holes.down_holes import evidence_of_holes, vertical_fields
+from .holes.drill_columns import is_clerical
+from .holes.interval_fields import is_numeric
 from .labels import label_classes
 from .locations import Reading, coordinate_fields, has_places, read_locations
 from .names import coordinate_pairs, listed

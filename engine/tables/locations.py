@@ -13,7 +13,7 @@ from ..runtime.arrays import Flags, Floats, Integers
 from ..runtime.progress import SILENT, Progress
 from .assays import MISSING_CODES
 from .column import Column
-from .drill_columns import ELEVATION, stated_metres
+from .holes.drill_columns import ELEVATION, stated_metres
 from .names import (
     CoordinateFields,
     are_degrees,

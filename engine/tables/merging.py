@@ -13,9 +13,9 @@ from .analytes import element_of, names_an_element
 from .assay_table import as_assays
 from .assays import parse_variable
 from .column import Column
-from .drill_columns import HOLE, is_clerical
 from .files.headers import SAMPLE_ID
-from .interval_fields import is_numeric
+from .holes.drill_columns import HOLE, is_clerical
+from .holes.interval_fields import is_numeric
 from .locations import Reading
 from .names import bare, distinct_names, folded, listed, named_field
 from .qualifiers import qualifier_fields

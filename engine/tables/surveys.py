@@ -14,7 +14,7 @@ from ..samples import Samples, Variable
 from .assay_table import as_assays
 from .assays import parse_variable
 from .column import Column
-from .down_holes import evidence_of_holes, vertical_fields
+from .holes.down_holes import evidence_of_holes, vertical_fields
 from .labels import label_classes
 from .locations import Locations, Reading, has_places, read_locations
 from .qualifiers import qualifier_fields

@@ -31,8 +31,8 @@ from ..framework.crs import Crs
 from ..framework.layers import given_items, source_file, table_name
 from ..framework.parameters import HOLDS_BLOCKS, HOLDS_SOLIDS, SOLID_ENDINGS
 from ..framework.request import Request
-from ..write.block_models import block_details
 from ..write.geotiff import Layout, write_geotiff
+from ..write.holes.block_models import block_details
 from ..write.staging import new_folder
 
 WORKBOOKS = (".xlsx", ".xls", ".ods")

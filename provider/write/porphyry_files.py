@@ -7,7 +7,7 @@ from qgis.core import Qgis
 
 from ...engine.datasets.porphyry import Porphyry
 from ...engine.tables.labels import as_labels
-from .block_models import block_details, block_layout
+from .holes.block_models import block_details, block_layout
 from .records import as_points
 from .sample_files import SampleFolder
 

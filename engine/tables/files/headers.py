@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from .. import drill_columns as roles
 from ..analytes import element_of
+from ..holes import drill_columns as roles
 from ..names import bare, coordinate_pairs
 from ..numbers import looks_numeric
 

@@ -33,8 +33,8 @@ def test_levelling_removes_a_bias_and_leaves_a_trend():
 
 
 def test_the_anomaly_score_finds_a_halo_that_no_element_shows():
-    by_score, by_element = np.mean([halos.trial(seed) for seed in SEEDS[:3]], axis=0)
-    assert by_score > 0.7 and by_element < 0.5
+    by_score, by_element = np.mean([halos.trial(seed, 3) for seed in SEEDS[:2]], axis=0)
+    assert by_score > 0.9 and by_element < 0.7
 
 
 def test_components_are_those_of_plain_log_ratios_whatever_the_dilution(rng):

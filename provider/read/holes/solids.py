@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from qgis.core import Qgis, QgsWkbTypes
 
-from ...engine.contract.grades import SolidFileSpec
-from ...engine.errors import InputError
-from ...engine.resources.solids.mesh import Solid, fanned
-from ...engine.tables.drill_columns import is_geological
-from ...engine.tables.names import bare, listed
-from ..framework.job import Job
-from ..framework.layers import layer_list
-from ..framework.request import Request
-from .locations import Frame
-from .shapes import projected
-from .table import Table
+from ....engine.contract.grades import SolidFileSpec
+from ....engine.errors import InputError
+from ....engine.resources.solids.mesh import Solid, fanned
+from ....engine.tables.holes.drill_columns import is_geological
+from ....engine.tables.names import bare, listed
+from ...framework.job import Job
+from ...framework.layers import layer_list
+from ...framework.request import Request
+from ..locations import Frame
+from ..shapes import projected
+from ..table import Table
 
 
 def read_solids(request: Request, parameter: str, frame: Frame) -> list[Solid]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from qgis.core import QgsExpression, QgsExpressionNode
 
-from ...engine.errors import InputError
-from ...engine.tables.names import find_field, listed
+from ....engine.errors import InputError
+from ....engine.tables.names import find_field, listed
 
 _LONGEST, _DEEPEST = 2000, 150
 _OPERATORS: dict[str, Callable[..., Any]] = {

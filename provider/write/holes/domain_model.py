@@ -3,19 +3,19 @@
 import numpy as np
 from qgis.core import Qgis, QgsGeometry
 
-from ...engine.contract.grades import DomainModelResult
-from ...engine.resources.block_grid import BlockGrid
-from ...engine.resources.solids.mesh import Solid
-from ...engine.resources.stored import DOMAIN
-from ...engine.runtime.limits import MOST_SHARE_PAGES
-from ..framework.crs import Crs
-from ..framework.job import Job
-from ..framework.request import Request
+from ....engine.contract.grades import DomainModelResult
+from ....engine.resources.block_grid import BlockGrid
+from ....engine.resources.solids.mesh import Solid
+from ....engine.resources.stored import DOMAIN
+from ....engine.runtime.limits import MOST_SHARE_PAGES
+from ...framework.crs import Crs
+from ...framework.job import Job
+from ...framework.request import Request
+from ..outputs import Outputs
+from ..rasters import Map, RasterOutput
+from ..styles import Categories, InThreeDimensions
+from ..vectors import VectorOutput
 from .block_models import block_layout, write_pages
-from .outputs import Outputs
-from .rasters import Map, RasterOutput
-from .styles import Categories, InThreeDimensions
-from .vectors import VectorOutput
 
 _POLYGON_Z, _MULTIPOLYGON_Z = 1003, 1006
 _TRIANGLE = np.dtype([("order", "u1"), ("counts", "<u4", 3), ("ring", "<f8", (4, 3))])

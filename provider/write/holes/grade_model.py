@@ -7,18 +7,18 @@ import re
 from dataclasses import asdict
 from pathlib import Path
 
-from ...engine.contract.grades import GradeModelResult
-from ...engine.grades.estimation import KRIGING, SEARCHING
-from ...engine.resources.block_grid import BlockGrid
-from ...engine.runtime.limits import MOST_SHARE_PAGES
-from ...engine.samples import Samples
-from ...engine.tables.names import distinct_names
-from ..framework.crs import Crs
-from ..framework.job import Job
-from ..framework.request import Request
+from ....engine.contract.grades import GradeModelResult
+from ....engine.grades.estimation import KRIGING, SEARCHING
+from ....engine.resources.block_grid import BlockGrid
+from ....engine.runtime.limits import MOST_SHARE_PAGES
+from ....engine.samples import Samples
+from ....engine.tables.names import distinct_names
+from ...framework.crs import Crs
+from ...framework.job import Job
+from ...framework.request import Request
+from ..outputs import Outputs
+from ..rasters import Map, RasterOutput
 from .block_models import block_details, block_layout, write_pages
-from .outputs import Outputs
-from .rasters import Map, RasterOutput
 
 _OF_DOMAINS = ("DOMAINS", "DOMAIN_PROBABILITY", "CLASS_PROBABILITIES")
 # Unlogged waste in each field, and the two sides of a grade shell.

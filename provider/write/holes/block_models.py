@@ -9,15 +9,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...engine.resources.block_grid import BlockGrid
-from ...engine.resources.stored import DOMAIN, GRADE, MINOR, SHARE, StoredBlocks
-from ...engine.runtime.grid_file import GridValues
-from ..framework.crs import Crs
-from ..framework.job import Job
-from ..framework.request import Request
-from .geotiff import Layout
-from .outputs import Outputs
-from .rasters import Map, RasterOutput
+from ....engine.resources.block_grid import BlockGrid
+from ....engine.resources.stored import DOMAIN, GRADE, MINOR, SHARE, StoredBlocks
+from ....engine.runtime.grid_file import GridValues
+from ...framework.crs import Crs
+from ...framework.job import Job
+from ...framework.request import Request
+from ..geotiff import Layout
+from ..outputs import Outputs
+from ..rasters import Map, RasterOutput
 
 FORMAT = 2
 _KEPT = ("checks", "class_rules", "metres_per_unit", "method")

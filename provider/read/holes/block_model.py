@@ -11,12 +11,12 @@ import numpy as np
 from osgeo import gdal
 from qgis.core import QgsRasterLayer
 
-from ...engine.errors import InputError
-from ...engine.resources.block_grid import BlockGrid
-from ...engine.resources.class_rules import CLASSES
-from ...engine.resources.parcels import Parcels
-from ...engine.resources.statement import DomainCheck
-from ...engine.resources.stored import (
+from ....engine.errors import InputError
+from ....engine.resources.block_grid import BlockGrid
+from ....engine.resources.class_rules import CLASSES
+from ....engine.resources.parcels import Parcels
+from ....engine.resources.statement import DomainCheck
+from ....engine.resources.stored import (
     CLASS,
     DOMAIN,
     GRADE,
@@ -25,13 +25,13 @@ from ...engine.resources.stored import (
     StoredBlocks,
     domain_titles,
 )
-from ...engine.runtime.arrays import Floats, Window
-from ...engine.tables.units import METRES_IN
-from ..framework.crs import Crs, metres_per_unit
-from ..framework.job import Job
-from ..framework.request import Request
-from ..write.block_models import FORMAT, PARCELS, REALISATIONS, block_layout, copy_benches
-from .raster_band import open_raster
+from ....engine.runtime.arrays import Floats, Window
+from ....engine.tables.units import METRES_IN
+from ...framework.crs import Crs, metres_per_unit
+from ...framework.job import Job
+from ...framework.request import Request
+from ...write.holes.block_models import FORMAT, PARCELS, REALISATIONS, block_layout, copy_benches
+from ..raster_band import open_raster
 
 _BLOCKS_SAMPLED_PER_BENCH = 50_000
 _NO_GRADES = {"lower": "a lower bound", "upper": "an upper bound", "share": "a domain's share"}

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...engine.errors import InputError
-from ...engine.resources.statement import Commodity, density_among
-from ...engine.resources.tonnage import Weighing
-from ...engine.samples import DENSITY_UNIT
-from ...engine.tables.names import find_field
-from ...engine.tables.typed_lists import domains_named, typed_pairs
-from ...engine.tables.units import HEAVIEST, LIGHTEST, is_density, is_precious, unit_in_name
-from ..framework.request import Request
+from ....engine.errors import InputError
+from ....engine.resources.statement import Commodity, density_among
+from ....engine.resources.tonnage import Weighing
+from ....engine.samples import DENSITY_UNIT
+from ....engine.tables.names import find_field
+from ....engine.tables.typed_lists import domains_named, typed_pairs
+from ....engine.tables.units import HEAVIEST, LIGHTEST, is_density, is_precious, unit_in_name
+from ...framework.request import Request
 from .block_model import BlockModel, stated_metres
 
 

@@ -5,21 +5,21 @@ from contextlib import suppress
 
 import numpy as np
 
-from ...engine.errors import InputError
-from ...engine.resources.section import SectionLine, SectionSheet, serial_lines
-from ...engine.resources.stored import CLASS, GRADE, SHARE
-from ...engine.runtime.arrays import Floats
-from ...engine.samples import Samples
-from ...engine.tables.composites import read_composites
-from ...engine.tables.drill_columns import is_geological
-from ...engine.tables.locations import Reading
-from ...engine.tables.names import find_field, named_field
-from ..framework import crs as reference_systems
-from ..framework.request import Request
+from ....engine.errors import InputError
+from ....engine.resources.section import SectionLine, SectionSheet, serial_lines
+from ....engine.resources.stored import CLASS, GRADE, SHARE
+from ....engine.runtime.arrays import Floats
+from ....engine.samples import Samples
+from ....engine.tables.holes.composites import read_composites
+from ....engine.tables.holes.drill_columns import is_geological
+from ....engine.tables.locations import Reading
+from ....engine.tables.names import find_field, named_field
+from ...framework import crs as reference_systems
+from ...framework.request import Request
+from ..locations import CrsProjection, Frame
+from ..shapes import read_segments
+from ..table import Table
 from .block_model import BlockModel
-from .locations import CrsProjection, Frame
-from .shapes import read_segments
-from .table import Table
 
 _SLIVER = 0.05  # of the largest section
 

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.resources.section import SectionLine, bench_at
-from ...engine.runtime.arrays import Floats
-from ..framework.crs import Crs
-from ..framework.job import Job
-from ..framework.request import Request
-from ..read.block_model import BlockModel
+from ....engine.resources.section import SectionLine, bench_at
+from ....engine.runtime.arrays import Floats
+from ...framework.crs import Crs
+from ...framework.job import Job
+from ...framework.request import Request
+from ...read.holes.block_model import BlockModel
+from ..geotiff import Layout
+from ..outputs import Outputs
+from ..rasters import Map, RasterOutput
 from .block_models import block_layout
-from .geotiff import Layout
-from .outputs import Outputs
-from .rasters import Map, RasterOutput
 
 _STYLES = {
     "domain": "classes",

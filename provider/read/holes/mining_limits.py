@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.errors import InputError
-from ...engine.resources.parcels import Parcels
-from ...engine.resources.solids.filling import Solids
-from ...engine.tables.names import listed
-from ..framework.request import Request
+from ....engine.errors import InputError
+from ....engine.resources.parcels import Parcels
+from ....engine.resources.solids.filling import Solids
+from ....engine.tables.names import listed
+from ...framework.request import Request
+from ..locations import Frame
+from ..raster_band import bands_of
 from .block_model import BlockModel
-from .locations import Frame
-from .raster_band import bands_of
 from .solids import read_solids
 
 # A pit's wall is sampled at these places in each block.

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...engine.contract import handover
-from ...engine.resources.stored import DOMAIN
-from ...engine.tables.labels import Labels, as_labels
-from ..framework.job import Job
-from ..framework.request import Request
-from ..read.block_model import BlockModel
-from .outputs import Outputs
-from .records import Columns
-from .styles import Graded
-from .vectors import VectorOutput
+from ....engine.contract import handover
+from ....engine.resources.stored import DOMAIN
+from ....engine.tables.labels import Labels, as_labels
+from ...framework.job import Job
+from ...framework.request import Request
+from ...read.holes.block_model import BlockModel
+from ..outputs import Outputs
+from ..records import Columns
+from ..styles import Graded
+from ..vectors import VectorOutput
 
 _FIRST_ATTRIBUTE = 7
 

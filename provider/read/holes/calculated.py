@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.errors import InputError
-from ...engine.resources.statement import PER_TONNE, Commodity
-from ...engine.resources.stored import DOMAIN, GRADE, Page, StoredBlocks
-from ...engine.runtime.arrays import Floats
-from ...engine.samples import DENSITY_UNIT
-from ...engine.tables.analytes import element_of, equivalent_of
-from ...engine.tables.names import folded, listed
-from ...engine.tables.units import HEAVIEST, LIGHTEST, is_density, unit_in_name
-from ..framework.job import Job
-from ..framework.request import Request
-from ..write.block_models import block_layout
+from ....engine.errors import InputError
+from ....engine.resources.statement import PER_TONNE, Commodity
+from ....engine.resources.stored import DOMAIN, GRADE, Page, StoredBlocks
+from ....engine.runtime.arrays import Floats
+from ....engine.samples import DENSITY_UNIT
+from ....engine.tables.analytes import element_of, equivalent_of
+from ....engine.tables.names import folded, listed
+from ....engine.tables.units import HEAVIEST, LIGHTEST, is_density, unit_in_name
+from ...framework.job import Job
+from ...framework.request import Request
+from ...write.holes.block_models import block_layout
 from .block_model import BlockModel
 from .expression import Expression
 from .weighing import commodities_of

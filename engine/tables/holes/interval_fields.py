@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import InputError
-from .analytes import element_of
-from .column import Column
+from ...errors import InputError
+from ..analytes import element_of
+from ..column import Column
+from ..names import listed, named_field
+from ..numbers import looks_numeric
+from ..restated import is_ore_grade
 from .drill_columns import is_clerical, is_geological, places_a_hole
-from .names import listed, named_field
-from .numbers import looks_numeric
-from .restated import is_ore_grade
 
 _FEW_CLASSES = 50
 _LEAST_ROWS_PER_CLASS = 5

@@ -7,22 +7,22 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.drillholes.spacing import Reach, local_reach
-from ...engine.errors import InputError
-from ...engine.grades.estimation import Estimation
-from ...engine.resources.block_grid import DEFAULT_METRES, BlockArea, plan_blocks
-from ...engine.resources.class_rules import ClassRules
-from ...engine.runtime import limits
-from ...engine.runtime.arrays import Floats
-from ...engine.samples import Samples
-from ...engine.tables.composites import read_code_groups, read_composites
-from ...engine.tables.drill_columns import ELEVATION, HOLE, is_geological
-from ...engine.tables.typed_lists import typed_numbers, typed_pairs
-from ..framework.request import Request
-from .area import read_extent
-from .locations import CrsProjection, Frame
-from .raster_band import bands_of
-from .table import Table
+from ....engine.drillholes.spacing import Reach, local_reach
+from ....engine.errors import InputError
+from ....engine.grades.estimation import Estimation
+from ....engine.resources.block_grid import DEFAULT_METRES, BlockArea, plan_blocks
+from ....engine.resources.class_rules import ClassRules
+from ....engine.runtime import limits
+from ....engine.runtime.arrays import Floats
+from ....engine.samples import Samples
+from ....engine.tables.holes.composites import read_code_groups, read_composites
+from ....engine.tables.holes.drill_columns import ELEVATION, HOLE, is_geological
+from ....engine.tables.typed_lists import typed_numbers, typed_pairs
+from ...framework.request import Request
+from ..area import read_extent
+from ..locations import CrsProjection, Frame
+from ..raster_band import bands_of
+from ..table import Table
 
 _MOST_SAMPLES_IN_THE_AIR = 0.8
 _FEWEST_PER_HOLE = 3

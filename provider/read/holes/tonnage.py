@@ -8,17 +8,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...engine.errors import InputError
-from ...engine.grades.estimation import METHODS
-from ...engine.resources.parcels import Parcels, usual_cutoff
-from ...engine.resources.statement import CHECK_ESTIMATE, NO_REALISATIONS, Commodity, Statement
-from ...engine.resources.stored import CLASS, GRADE, domain_titles
-from ...engine.resources.tonnage import Tally, default_cutoffs
-from ...engine.runtime import limits
-from ...engine.runtime.arrays import Floats
-from ...engine.tables.names import find_field
-from ...engine.tables.typed_lists import typed_numbers
-from ..framework.request import Request
+from ....engine.errors import InputError
+from ....engine.grades.estimation import METHODS
+from ....engine.resources.parcels import Parcels, usual_cutoff
+from ....engine.resources.statement import CHECK_ESTIMATE, NO_REALISATIONS, Commodity, Statement
+from ....engine.resources.stored import CLASS, GRADE, domain_titles
+from ....engine.resources.tonnage import Tally, default_cutoffs
+from ....engine.runtime import limits
+from ....engine.runtime.arrays import Floats
+from ....engine.tables.names import find_field
+from ....engine.tables.typed_lists import typed_numbers
+from ...framework.request import Request
 from .block_model import BlockModel
 from .mining_limits import MiningLimits
 from .weighing import commodities_of, cut_variable, model_metres, read_weighing

@@ -5,10 +5,10 @@ from collections import Counter
 
 import numpy as np
 
-from ..runtime.arrays import Integers
-from .column import Column
-from .labels import label_classes
-from .names import folded
+from ...runtime.arrays import Integers
+from ..column import Column
+from ..labels import label_classes
+from ..names import folded
 
 NO_HOLE = -1
 _WHOLE_NUMBER = re.compile(r"0*(\d+?)([.,]0+)?")

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..runtime.arrays import Flags, Floats
-from .analytes import is_measurement
-from .assays import MISSING_CODES
-from .column import Column
+from ...runtime.arrays import Flags, Floats
+from ..analytes import is_measurement
+from ..assays import MISSING_CODES
+from ..column import Column
+from ..names import bare
+from ..numbers import looks_numeric, says_missing
 from .drill_columns import is_clerical, is_geological
 from .interval_fields import is_numeric
-from .names import bare
-from .numbers import looks_numeric, says_missing
 
 LOST = "lost core or a void"
 AWAITED = "sampled, with no result"

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import InputError
-from ..runtime.arrays import Floats, Integers
-from .column import Column
+from ...errors import InputError
+from ...runtime.arrays import Floats, Integers
+from ..column import Column
+from ..numbers import parse_numbers
 from .drill_columns import DEPTH, ELEVATION, FROM
-from .numbers import parse_numbers
 
 _LEAST_DIP = math.radians(35)  # steeper than a hillside that a line of soils can run down
 _STRAIGHT = math.cos(math.radians(8))

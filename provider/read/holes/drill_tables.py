@@ -1,11 +1,11 @@
 """Hands the collar, survey, assay and geology layers to the engine's reader."""
 
-from ...engine.drillholes.drill_tables import DrillTables
-from ...engine.drillholes.reading import OVERRIDDEN, DrillOptions, read_drill_tables
-from ..framework.layers import layer_list
-from ..framework.request import Request
-from .locations import CrsProjection, Frame
-from .table import Table
+from ....engine.drillholes.drill_tables import DrillTables
+from ....engine.drillholes.reading import OVERRIDDEN, DrillOptions, read_drill_tables
+from ...framework.layers import layer_list
+from ...framework.request import Request
+from ..locations import CrsProjection, Frame
+from ..table import Table
 
 
 def read_drill_layers(request: Request) -> tuple[DrillTables, Frame]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .names import Role, bare
+from ..names import Role, bare
 
 _UNIT = "(m|metres|meters|ft|feet)?"
 _ANGLE = "(deg|degrees)?"

@@ -8,23 +8,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..covariate import Covariate
-from ..errors import InputError
-from ..runtime import limits
-from ..runtime.arrays import Flags, Floats
-from ..samples import DENSITY_UNIT, Samples, Variable
+from ...covariate import Covariate
+from ...errors import InputError
+from ...runtime import limits
+from ...runtime.arrays import Flags, Floats
+from ...samples import DENSITY_UNIT, Samples, Variable
+from ..assay_table import as_assays
+from ..column import Column
+from ..labels import domain_classes, grouped, groups_of
+from ..locations import Locations, Reading, read_locations
+from ..names import bare, listed
+from ..numbers import parse_numbers
+from ..surveys import read_assays, read_variable
+from ..table import CellTable, Source
+from ..typed_lists import typed_names
+from ..units import HEAVIEST, LIGHTEST, is_density
 from . import drill_columns as roles
-from .assay_table import as_assays
-from .column import Column
 from .hole_ids import HoleIds
-from .labels import domain_classes, grouped, groups_of
-from .locations import Locations, Reading, read_locations
-from .names import bare, listed
-from .numbers import parse_numbers
-from .surveys import read_assays, read_variable
-from .table import CellTable, Source
-from .typed_lists import typed_names
-from .units import HEAVIEST, LIGHTEST, is_density
 
 
 def read_composites(

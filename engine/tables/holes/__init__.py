@@ -1,0 +1,1 @@
+"""What the columns of drill tables and composites mean."""

@@ -1,0 +1,1 @@
+"""Reads drill holes, block models and solids."""

@@ -1,0 +1,1 @@
+"""Writes block models, solids and sections."""
