@@ -116,6 +116,8 @@ class Logs:
         """The classes with most metal, of those that are richer than the rock at their contacts."""
         samples, found = self.all, {}
         above, touches = samples.values - samples.floor, touches_next(samples)
+        # With no grade the values are rarities, and a vein may be no rarer than its selvage.
+        least = _LEAST_ENRICHMENT if samples.name else 0.5
         for field, names in enumerate(self.domains.names):
             for number in range(len(names)):
                 is_own = self.in_class(field, number)
@@ -125,7 +127,7 @@ class Logs:
                     above[is_own] @ samples.lengths[is_own],
                     samples.lengths[is_own].sum(),
                 )
-                if len(walls) and metal > _LEAST_ENRICHMENT * walls.mean() * length:
+                if len(walls) and metal > least * walls.mean() * length:
                     found[field, number] = metal
         return sorted(found, key=lambda each: -found[each])[:_MOST_SHEET_CLASSES]
 

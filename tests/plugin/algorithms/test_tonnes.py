@@ -237,6 +237,7 @@ def test_an_expression_that_is_no_sum_of_attributes_is_refused(model, tmp_path, 
         )
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 def test_the_omf_package_reads_the_export(model, tmp_path):
     import omf
 
