@@ -29,8 +29,8 @@ class Algorithm(OreFieldAlgorithm):
     NAME, TITLE, GROUP = "setup", "Set up OreField", "Start"
     SUMMARY = "Installs the libraries that OreField needs, apart from QGIS's own."
     HELP = """Run this once after installing OreField. It downloads a Python and its libraries,
-    about 250 MB, into a folder of your QGIS profile, and takes a few minutes. It needs no
-    administrator, and changes nothing of QGIS's own. It also adds three workflows to the toolbox,
+    about 350 MB, into a folder of your QGIS profile, and takes a few minutes. It needs no
+    administrator, and changes nothing of QGIS's own. It also adds five workflows to the toolbox,
     under <i>Models</i>.
 
     Next, run <i>Sample data</i>.

@@ -59,7 +59,7 @@ class Algorithm(OreFieldAlgorithm):
                 QgsProcessingParameterFeatureSource(
                     "HOLES", "Holes", [Qgis.ProcessingSourceType.Vector], optional=True
                 ),
-                "The composites. The sheets show those within half a spacing.",
+                "The composites. The sheets show those within half the spacing, or else 4 blocks.",
             ),
             advanced(
                 parameters.field("LOG_FIELD", "Log to draw", of="HOLES"),

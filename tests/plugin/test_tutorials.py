@@ -81,6 +81,11 @@ def test_every_report_opens_with_its_answer_and_its_method(folder):
         assert 'class="answer' in opening and opening.endswith("<h2>Method")
 
 
+def test_no_table_in_the_docs_is_empty():
+    for page in [*about.PLUGIN_FOLDER.glob("*.md"), *DOCS.rglob("*.md")]:
+        assert not re.search(r"---\s?\|\n(?!\|)", page.read_text(encoding="utf-8")), page.name
+
+
 def test_the_links_between_the_pages_lead_somewhere():
     for page in [*about.PLUGIN_FOLDER.glob("*.md"), *DOCS.rglob("*.md")]:
         for file, anchor in re.findall(

@@ -21,6 +21,7 @@ from ..shapes import read_segments
 from ..table import Table
 from .block_model import BlockModel
 
+_USUAL_REACH_IN_BLOCKS = 4
 _SLIVER = 0.05  # of the largest section
 
 
@@ -88,6 +89,8 @@ def cut_sheets(
     azimuth = request.optional("Double", "AZIMUTH")
     azimuth = _drilled_azimuth(holes, grid.rotation + 90) if azimuth is None else azimuth
     is_single = line is not None and spacing is None
+    # Sheets that nobody spaced may be far apart, and all their holes would hide the blocks.
+    reach = spacing / 2 if spacing else _USUAL_REACH_IN_BLOCKS * grid.size[0]
     vertices, spacing = serial_lines(grid, grid.plan_centres()[is_known], line, azimuth, spacing)
     lines = []
     for each in [line] if is_single and line is not None else vertices:
@@ -110,7 +113,7 @@ def cut_sheets(
         SectionSheet(
             each,
             own.step,
-            spacing / 2,
+            min(reach, spacing / 2),
             values[number],
             {name: maps[number] for name, maps in shares.items()},
             classes[0][number] if classes else None,
