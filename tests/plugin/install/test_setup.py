@@ -74,7 +74,7 @@ def test_setup_installs_offline_keeps_what_works_and_repairs_what_does_not(
     python = profile.set_up(WHEELS=wheels, NETWORKS=True)
     assert profile.environments() == [python.parents[1]]
     assert list(python.parents[1].rglob("torch-98+cpu.dist-info"))
-    assert len(list((profile.folder / "processing" / "models").glob("*.model3"))) == 3
+    assert len(list((profile.folder / "processing" / "models").glob("*.model3"))) == 5
     assert profile.set_up() == python
 
     shutil.copytree(wheels, few := tmp_path / "few", ignore=shutil.ignore_patterns("numba-*"))
