@@ -53,6 +53,8 @@ def says_low(text: str) -> bool:
 
 def looks_numeric(cell: object) -> bool | None:
     """None if the cell says nothing. A number may have a limit's sign, or a unit."""
+    if isinstance(cell, str) and _NUMBER_LIKE.fullmatch(cell):  # most cells, so this is quick
+        return True
     if cell is None or says_missing(str(cell)) or says_low(str(cell)):
         return None
     return bool(_NUMBER_LIKE.fullmatch(tidied(str(cell))))
