@@ -32,8 +32,10 @@ class SurveyLayer(NamedTuple):
 
 
 def survey_field(names: Sequence[str]) -> str:
-    pattern = "(survey|campaign|lab|laboratory|source|sourcefile)(name|id)?"
-    return next((name for name in names if re.fullmatch(pattern, bare(name))), "")
+    for word in ("campaign", "lab(oratory)?", "source(file)?", "survey"):
+        if found := [name for name in names if re.fullmatch(f"{word}(name|id)?", bare(name))]:
+            return found[0]
+    return ""
 
 
 def read_elements(

@@ -71,5 +71,5 @@ def test_arguments_cross_to_the_worker_without_pickle(tmp_path):
     loaded = handover.load(tmp_path, "a")
     assert loaded["area"] == area
     assert (loaded["array"][0].tolist(), *loaded["array"][1:]) == ([0, 1, 2], None, 2)
-    with pytest.raises(ValueError, match="pickle"):
+    with pytest.raises(TypeError, match="not JSON serializable"):
         handover.save(tmp_path, "b", np.array([object()]))

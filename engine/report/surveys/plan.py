@@ -32,7 +32,13 @@ def _sites(plan: Plan, samples: Samples, ground: Floats) -> Figure:
     bare_map(axes := figure.add_subplot(), "")
     x, y = ground.T
     cells = axes.hexbin(x, y, plan.ground_chances, gridsize=55, cmap="YlOrRd", vmin=0, vmax=1)
-    axes.plot(*samples.coordinates.T, ".", color=INK, markersize=1.5)
+    axes.plot(
+        *samples.coordinates.T,
+        ".",
+        color=INK,
+        markersize=min(80 / len(samples) ** 0.5, 3),
+        markeredgewidth=0,
+    )
     axes.plot(*plan.sites.T, "^", color="#00c8ff", markeredgecolor=INK, markersize=7)
     for rank, site in enumerate(plan.sites[:_MOST_NUMBERED].tolist(), 1):
         axes.annotate(str(rank), site, (4, 4), textcoords="offset points", weight="bold")
