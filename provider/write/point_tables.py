@@ -21,10 +21,13 @@ def append_points(path: Path, table: str, chunks: Iterable[PointChunk]) -> int:
     try:
         with closing(sqlite3.connect(path)) as database, database:
             database.execute("PRAGMA synchronous = OFF")
-            geometry, srs = database.execute(
+            registered = database.execute(
                 "SELECT column_name, srs_id FROM gpkg_geometry_columns WHERE table_name = ?",
                 [table],
             ).fetchone()
+            if registered is None:
+                raise sqlite3.OperationalError("its table was not made")
+            geometry, srs = registered
             for places, columns in (chunk for chunk in chunks if len(chunk[0])):
                 names, marks = ", ".join(map(_quoted, [geometry, *columns])), ", ?" * len(columns)
                 # SQLite stores NaN as NULL.

@@ -69,7 +69,7 @@ def test_the_bounds_hold_nine_true_blocks_in_ten(against_truth):
 def test_tonnes_and_metal_above_the_median_are_near_the_truth(demo, every_block, against_truth):
     """From the realisations, read as the format is documented, where the truth is known."""
     pages = open_raster(demo["blocks"]).GetSubDatasets()[-2:]
-    (blocks, _, weights), (shares, grades) = (open_raster(n).ReadAsArray() for n, _ in pages)
+    (blocks, _, weights, _), (shares, grades) = (open_raster(n).ReadAsArray() for n, _ in pages)
     truth, has_truth = against_truth[0], np.isfinite(every_block[0, blocks.astype(int)])
     true_ore = truth[truth >= np.median(truth)]
     ore = weights * has_truth * shares * (grades >= np.median(truth))
@@ -99,7 +99,7 @@ def test_the_report_has_the_evidence(demo):
         "Levene",
     ):
         assert words in page
-    assert page.count("data:image/png") == 7
+    assert page.count('<img src="data:image/png') == 8
 
 
 @pytest.fixture(scope="module")

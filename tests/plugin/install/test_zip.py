@@ -6,6 +6,7 @@ import re
 import zipfile
 
 import pytest
+import qgis._3d
 import qgis.core
 from qgis.PyQt import QtCore, QtNetwork
 
@@ -68,7 +69,7 @@ def test_what_qgis_imports_is_python_3_12_and_uses_qt_through_qgis(in_qgis):
 
 def test_every_enum_is_scoped(in_qgis):
     """Qt 6 has no Qt.ISODate, but only Qt.DateFormat.ISODate."""
-    classes, checked = vars(QtCore) | vars(QtNetwork) | vars(qgis.core), 0
+    classes, checked = vars(QtCore) | vars(QtNetwork) | vars(qgis.core) | vars(qgis._3d), 0
     for name, text in in_qgis.items():
         for owner, member in re.findall(r"\b(Q\w+)\.([A-Z]\w+)\b(?!\(\))", text):
             assert isinstance(getattr(classes[owner], member), type), f"{owner}.{member} in {name}"
