@@ -239,6 +239,8 @@ def test(pytest_arguments: list[str]) -> int:
     def packages(*names: str) -> list[str]:
         return [f"--package=orefield.{name}" for name in names]
 
+    # The test processes fill the cores already, and idle BLAS threads would spin beside them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     return run(
         ["ruff", "check", "--no-cache", "."],
         ["ruff", "format", "--no-cache", "--check", "."],
